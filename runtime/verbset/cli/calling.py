@@ -1,0 +1,82 @@
+"""A parsed command line as a call, and its outcome as an exit status."""
+
+import asyncio
+from contextlib import AsyncExitStack
+
+from verbset import process, streams
+from verbset.call import Call, Result
+from verbset.cli import parsing
+from verbset.cli.flags import Parser
+from verbset.cli.output import Output
+from verbset.declarations import Application
+from verbset.dispatch import failures
+from verbset.dispatch.dispatcher import Dispatcher
+from verbset.errors import (
+    Cancelled,
+    ConfirmationRequired,
+    Fault,
+    InvalidArguments,
+    OpError,
+)
+from verbset.package import resolve
+
+
+def call(app: Application, name: str, parser: Parser, parsed: parsing.Parsed) -> int:
+    flags = parsed.flags
+    output = Output(
+        streams.claim_stdout(), parser, json=flags._json, pretty=flags._pretty, color=flags._color
+    )
+    try:
+        return process.run(_call(app, parser, parsed, output))
+    except OpError as error:
+        output.error(error, _hint(error, f"{app.name} {name}", output))
+        return error.exit
+
+
+async def _call(app: Application, parser: Parser, parsed: parsing.Parsed, output: Output) -> int:
+    dispatcher = Dispatcher(app)
+    call = Call(parser.op, {}, "cli", peer=output, confirmed=parsed.flags._yes)
+    try:
+        limits = app.limits._replace(request_bytes=dispatcher.request_limit(call))
+        call.arguments = parsing.document(parser, parsed, limits)
+    except OpError as error:
+        call.unreadable = error
+
+    try:
+        async with AsyncExitStack() as stack:
+            stack.callback(output.settle)
+            await stack.enter_async_context(dispatcher)
+            work = asyncio.create_task(_perform(dispatcher, call, parser, parsed))
+            process.on_signal(work.cancel)
+            result = await work
+        output.result(result, rendered=not parsed.flags._background)
+    except asyncio.CancelledError:
+        if output.reader_left:
+            raise BrokenPipeError from None
+        raise Cancelled from None
+    except (OpError, BrokenPipeError):
+        raise
+    except Exception as cause:  # A renderer, or the closing of the lifespan.
+        raise failures.internal(cause) from cause
+
+    return int(parser.ok is not None and result.value.get(parser.ok) is False)
+
+
+async def _perform(
+    dispatcher: Dispatcher, call: Call, parser: Parser, parsed: parsing.Parsed
+) -> Result:
+    if not parsed.flags._background:
+        return await dispatcher.dispatch(call)
+    if not parser.job:
+        raise InvalidArguments.of([Fault((), "--background needs an op with `job: true`")])
+
+    result: Result = await resolve("verbset.jobs:submit")(dispatcher, call)
+    return result
+
+
+def _hint(error: OpError, command: str, output: Output) -> str:
+    if isinstance(error, ConfirmationRequired):
+        return "Add --yes to confirm."
+    if isinstance(error, InvalidArguments) and output.for_person:
+        return f"`{command} --help` describes the arguments."
+    return ""

@@ -1,0 +1,74 @@
+"""What a generated parser declares. Its values are text; `verbset.cli.parsing` makes them JSON."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+RESERVED = ("--help", "--json", "--pretty", "--color", "--yes", "--args", "--background")
+
+
+class Flag(NamedTuple):
+    spellings: tuple[str, ...]
+    path: tuple[str, ...]
+    """Where its value goes in the arguments."""
+    reads: str
+    """The JSON types that its text may stand for, or `bytes`. For an array, those of an item."""
+    shows: str
+    help: str
+    repeats: bool
+    negation: str | None
+    """For a boolean, the spelling that means false."""
+    position: int | None
+    members: str
+    """How to read `--flag.NAME` for a name that has no flag of its own."""
+    choices: tuple[str, ...]
+
+
+def flag(
+    *spellings: str,
+    path: tuple[str, ...],
+    reads: str = "string",
+    shows: str = "TEXT",
+    help: str = "",
+    repeats: bool = False,
+    negation: str | None = None,
+    position: int | None = None,
+    members: str = "string",
+    choices: tuple[str, ...] = (),
+) -> Any:
+    """A dataclass field that is `None` unless the flag is given."""
+    own = Flag(spellings, path, reads, shows, help, repeats, negation, position, members, choices)
+    return field(default=None, metadata={"args": [*spellings], "type": str, "flag": own})
+
+
+@dataclass(frozen=True)
+class Flags:
+    """The flags of every op. No generated field's name begins with an underscore."""
+
+    _help: bool = field(default=False, metadata={"args": ["--help"]})
+    _json: bool = field(default=False, metadata={"args": ["--json"]})
+    _pretty: bool = field(default=False, metadata={"args": ["--pretty"]})
+    _yes: bool = field(default=False, metadata={"args": ["--yes"]})
+    _background: bool = field(default=False, metadata={"args": ["--background"]})
+    _args: str = field(default="", metadata={"args": ["--args"]})
+    _color: str = field(
+        default="auto", metadata={"args": ["--color"], "choices": ["auto", "always", "never"]}
+    )
+
+
+class Parser(NamedTuple):
+    op: str
+    flags: type[Flags]
+    description: str = ""
+    examples: tuple[str, ...] = ()
+    members: str = "string"
+    """How to read a flag that is not declared, which an open object accepts."""
+    render: str | None = None
+    pipes_text: bool = False
+    ok: str | None = None
+    confirms: bool = False
+    job: bool = False
+
+    @property
+    def declared(self) -> dict[str, Flag]:
+        fields = self.flags.__dataclass_fields__.items()
+        return {name: own.metadata["flag"] for name, own in fields if "flag" in own.metadata}

@@ -1,0 +1,155 @@
+"""What a handler gets beside its arguments."""
+
+import asyncio
+from collections.abc import Coroutine, Mapping
+from concurrent import futures
+from math import isfinite
+from typing import TYPE_CHECKING, Any, Generic, overload
+
+from typing_extensions import TypeVar
+
+from verbset.call import Call, Caller, Chunk, Note, Progress
+from verbset.reach import Surface
+
+if TYPE_CHECKING:
+    from verbset.dispatch.dispatcher import Dispatcher
+    from verbset.dispatch.feed import Feed
+
+State_co = TypeVar("State_co", covariant=True, default=Any)
+Answer = TypeVar("Answer")
+
+
+class BaseContext(Generic[State_co]):
+    def __init__(
+        self, dispatcher: "Dispatcher", call: Call, state: State_co, feed: "Feed | None"
+    ) -> None:
+        self._dispatcher = dispatcher
+        self._call = call
+        self._state = state
+        self._feed = feed
+        self._loop = asyncio.get_running_loop()
+        self._cancelled = False
+        self._asked = 0
+
+    @property
+    def state(self) -> State_co:
+        """What the lifespan yielded."""
+        return self._state
+
+    @property
+    def surface(self) -> Surface:
+        return self._call.surface
+
+    @property
+    def caller(self) -> Caller | None:
+        return self._call.caller
+
+    @property
+    def settings(self) -> Any:
+        """The application's settings as they are now, as its `Settings` model."""
+        return self._dispatcher.settings()
+
+    @property
+    def cancelled(self) -> bool:
+        """Whether the caller has gone or the time is up."""
+        return self._cancelled
+
+    def progress(self, done: float, total: float | None = None, message: str | None = None) -> None:
+        """Say how far the work is. It never blocks: a slow reader gets only the latest."""
+        if not isfinite(done) or not isfinite(total or 0):
+            raise ValueError("progress takes finite numbers")
+        if self._feed is not None:
+            self._feed.put(Progress(done, total, None if message is None else str(message)))
+
+    def note(self, text: str) -> None:
+        """Tell a person something. It never blocks."""
+        if self._feed is not None:
+            self._feed.put(Note(str(text)))
+
+    def audit(self, **fields: Any) -> None:
+        """Add fields to this call's audit line."""
+        self._call.audit.update(fields)
+
+    def changed(self, uri: str) -> None:
+        """Tell the MCP clients that subscribe to a resource that it has changed."""
+        self._loop.call_soon_threadsafe(self._dispatcher.announce, uri)
+
+    def _cancel(self) -> None:
+        self._cancelled = True
+
+    async def _stream(self, text: str) -> None:
+        if self._feed is not None:
+            self._feed.put(Chunk(str(text)))
+            await self._feed.drain()
+
+    async def _ask(self, message: str, form: Any, key: str | None) -> Any:
+        from verbset.dispatch.asking import ask
+
+        self._asked += 1
+        return await ask(self._call, key or f"question_{self._asked}", message, form)
+
+
+class Context(BaseContext[State_co]):
+    """The context of an `async def` handler."""
+
+    async def stream(self, text: str) -> None:
+        """Send partial output, waiting while the reader is behind."""
+        await self._stream(text)
+
+    @overload
+    async def ask(self, message: str, *, key: str | None = None) -> str: ...
+    @overload
+    async def ask(self, message: str, form: type[Answer], *, key: str | None = None) -> Answer: ...
+    @overload
+    async def ask(
+        self, message: str, form: Mapping[str, Any], *, key: str | None = None
+    ) -> dict[str, Any]: ...
+    async def ask(self, message: str, form: Any = str, *, key: str | None = None) -> Any:
+        """Ask the user. Over MCP the handler may run again from the top, so ask before writing."""
+        return await self._ask(message, form, key)
+
+
+class SyncContext(BaseContext[State_co]):
+    """The context of a plain `def` handler, which runs in a thread."""
+
+    _waiting: futures.Future[Any] | None = None
+
+    def progress(self, done: float, total: float | None = None, message: str | None = None) -> None:
+        """Say how far the work is, and stop here if the call was cancelled."""
+        if self._cancelled:
+            raise asyncio.CancelledError
+        super().progress(done, total, message)
+
+    def stream(self, text: str) -> None:
+        """Send partial output, blocking while the reader is behind."""
+        self._wait(self._stream(text))
+
+    @overload
+    def ask(self, message: str, *, key: str | None = None) -> str: ...
+    @overload
+    def ask(self, message: str, form: type[Answer], *, key: str | None = None) -> Answer: ...
+    @overload
+    def ask(
+        self, message: str, form: Mapping[str, Any], *, key: str | None = None
+    ) -> dict[str, Any]: ...
+    def ask(self, message: str, form: Any = str, *, key: str | None = None) -> Any:
+        """Ask the user. Over MCP the handler may run again from the top, so ask before writing."""
+        return self._wait(self._ask(message, form, key))
+
+    def _cancel(self) -> None:
+        super()._cancel()
+        if self._waiting is not None:
+            self._waiting.cancel()
+
+    def _wait(self, work: Coroutine[Any, Any, Answer]) -> Answer:
+        if self._cancelled:
+            work.close()
+            raise asyncio.CancelledError
+
+        waiting = self._waiting = asyncio.run_coroutine_threadsafe(work, self._loop)
+        if self._cancelled:  # It came while `_waiting` was still the previous one.
+            waiting.cancel()
+        try:
+            return waiting.result()
+        except futures.CancelledError:
+            raise asyncio.CancelledError from None

@@ -1,0 +1,77 @@
+"""Judges a call's arguments, and reports all their faults at once."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from pydantic import ValidationError
+
+from verbset import reach, wire
+from verbset.call import Call
+from verbset.declarations import Op
+from verbset.dispatch import published
+from verbset.dispatch.loaded import LoadedOp
+from verbset.errors import Fault, InvalidArguments
+from verbset.fields import faults as wording
+
+
+def validate(op: LoadedOp, call: Call, settings: Callable[[], Any]) -> Any:
+    if call.unreadable is not None:
+        raise call.unreadable
+
+    document = _plain_object(op, call.arguments)
+    if op.app.lenient:
+        document = _plain_object(op, published.loosen(document, op.schema))
+
+    declared = op.declared
+    faults = []
+    if declared.argument_reach:
+        # Out of reach, an argument is as unknown as a misspelt one, whatever its value.
+        reaches = declared.argument_reach.items()
+        hidden = {name for name, own in reaches if not reach.extends(own, call.surface)}
+        faults += [Fault((name,), wording.UNKNOWN) for name in hidden if name in document]
+        document = {name: value for name, value in document.items() if name not in hidden}
+
+    if declared.exactly_one_of:
+        faults += _alternatives(declared, document)
+    if any(name not in document for name in declared.settings):
+        document = _from_settings(declared, settings()) | document
+
+    try:
+        args = op.args.validator.validate_python(document, by_alias=True, by_name=False)
+    except ValidationError as error:
+        faults += wording.of(error)
+
+    if faults:
+        raise InvalidArguments.of(_helpful(fault, op) for fault in faults)
+    return args
+
+
+def _plain_object(op: LoadedOp, document: Any) -> dict[str, Any]:
+    if faults := wire.faults(document, op.app.limits.nesting):
+        raise InvalidArguments.of(faults)
+    if not isinstance(document, dict):
+        raise InvalidArguments.of([Fault((), "must be an object")])
+    return document
+
+
+def _alternatives(op: Op, document: dict[str, Any]) -> Iterator[Fault]:
+    for names in op.exactly_one_of:
+        if sum(name in document for name in names) != 1:
+            yield Fault((), f"needs exactly one of: {', '.join(names)}")
+
+
+def _from_settings(op: Op, settings: Any) -> dict[str, Any]:
+    values = settings.model_dump(mode="json")
+    return {name: values[key] for name, key in op.settings.items() if values.get(key) is not None}
+
+
+def _helpful(fault: Fault, op: LoadedOp) -> Fault:
+    path, detail = fault
+    if detail == wording.UNKNOWN:
+        known = published.names_at(path[:-1], op.schema)
+        return Fault(path, detail + wording.suggestion(str(path[-1]), known))
+
+    if detail == wording.REQUIRED and len(path) == 1 and path[0] in op.declared.settings:
+        setting = op.declared.settings[str(path[0])]
+        return Fault(path, f"{detail}, since the setting {setting} has no value")
+    return fault

@@ -1,0 +1,148 @@
+"""The one path of a call: find, admit, validate, confirm, run, check the result, audit.
+
+`dispatch` gives a checked result or raises an `OpError`. The only other ways out are the
+cancellation of its own task and `Suspended`.
+"""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from functools import cached_property, partial
+from time import perf_counter
+from typing import TYPE_CHECKING, Any, Self
+
+from verbset import reach
+from verbset.call import Call, Proceed, Result, Suspended
+from verbset.declarations import Application
+from verbset.dispatch import arguments, audit, failures, handlers, results
+from verbset.dispatch.lifespan import Lifespan
+from verbset.dispatch.loaded import LoadedOp
+from verbset.dispatch.threads import Threads
+from verbset.errors import Busy, Forbidden, UnknownOp
+from verbset.package import resolve
+
+if TYPE_CHECKING:
+    from verbset.dispatch.signing import Signer
+
+
+class Dispatcher:
+    def __init__(self, app: Application, *, conceal: bool = False) -> None:
+        """With `conceal`, an op that the caller lacks the scopes for is an unknown op."""
+        self.app = app
+        self.lifespan = Lifespan(app.lifespan, self.settings)
+        self.threads = Threads()
+        self.watchers: set[Callable[[str], None]] = set()
+        self.in_flight = 0
+        self._conceal = conceal
+        self._ops: dict[str, LoadedOp] = {}
+
+    async def dispatch(self, call: Call) -> Result:
+        started = perf_counter()
+        outcome = "ok"
+        op = None
+        self.in_flight += 1
+        try:
+            op = self.find(call)
+            await self.admit(call)
+            value = await self._intercepted(partial(self._perform, op))(call)
+            return results.check(op, value)
+        except Suspended:
+            outcome = "input_required"
+            raise
+        except BaseException as cause:
+            if failures.is_cancellation(cause):
+                outcome = "cancelled"
+                raise
+
+            error = failures.explain(cause, op, call)
+            outcome = error.code
+            if error is cause:
+                raise
+            raise error from cause
+        finally:
+            self.in_flight -= 1
+            if audit.LOGGER.isEnabledFor(logging.INFO):
+                audit.record(call, op, outcome, perf_counter() - started)
+
+    def find(self, call: Call) -> LoadedOp:
+        access = self.app.ops.get(call.op)
+        if access is None or not reach.reaches(access, call.surface):
+            raise UnknownOp
+
+        if not reach.permits(access, call.scopes):
+            if self._conceal:
+                raise UnknownOp
+            needed = ", ".join(access.scopes)
+            raise Forbidden(f"This op needs the scopes: {needed}.").having(scopes=[*access.scopes])
+
+        return self.load(call.op)
+
+    async def admit(self, call: Call) -> None:
+        limit = self.app.limits.in_flight
+        if self.in_flight > limit:
+            raise Busy(f"The limit of {limit} calls in flight is reached. Try again shortly.")
+
+    async def prepare(self, op: LoadedOp, call: Call) -> Any:
+        """Give the handler's arguments once they are valid, and confirmed if the op asks."""
+        args = arguments.validate(op, call, self.settings)
+        if op.declared.confirm is not None and not call.confirmed:
+            from verbset.dispatch.confirmation import confirm
+
+            await confirm(op, call, args, self.signer)
+        return args
+
+    async def _perform(self, op: LoadedOp, call: Call) -> Any:
+        args = await self.prepare(op, call)
+        if op.guard is None:
+            return await handlers.run(self, op, call, args)
+        return await op.guard(self, call, lambda call: handlers.run(self, op, call, args))
+
+    def _intercepted(self, proceed: Proceed) -> Proceed:
+        for interceptor in reversed(self.interceptors):
+            proceed = partial(_intercept, interceptor, proceed)
+        return proceed
+
+    def load(self, name: str) -> LoadedOp:
+        if name not in self._ops:
+            self._ops[name] = LoadedOp(self.app, self.app.op(name))
+        return self._ops[name]
+
+    def request_limit(self, call: Call) -> int:
+        """How many bytes a surface may read for this call."""
+        access = self.app.ops.get(call.op)
+        offered = access is not None and reach.offers(access, call.surface, call.scopes)
+        own = self.load(call.op).declared.request_bytes if offered else None
+        return own or self.app.limits.request_bytes
+
+    def settings(self) -> Any:
+        if not self.app.has_settings:
+            return None
+
+        from verbset.settings import current
+
+        return current(self.app)
+
+    def announce(self, uri: str) -> None:
+        for watcher in list(self.watchers):
+            watcher(uri)
+
+    @cached_property
+    def interceptors(self) -> list[Any]:
+        return [resolve(reference) for reference in self.app.interceptors]
+
+    @cached_property
+    def signer(self) -> "Signer":
+        from verbset.dispatch.signing import Signer
+
+        return Signer.of(self.app)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.threads.settle()
+        await asyncio.shield(self.lifespan.close())
+
+
+async def _intercept(interceptor: Any, proceed: Proceed, call: Call) -> Any:
+    return await interceptor(call, proceed)

@@ -1,0 +1,84 @@
+"""Turns whatever a call raised into the error that its caller may see."""
+
+import asyncio
+import logging
+import traceback
+from collections.abc import Iterator
+from typing import Any
+
+from verbset.call import Call, CannotAsk
+from verbset.dispatch import results
+from verbset.dispatch.loaded import LoadedOp
+from verbset.errors import BUILT_IN, Internal, OpError, OpFailed
+from verbset.fields import adapter
+
+LOGGER = logging.getLogger("verbset")
+
+
+def is_cancellation(cause: BaseException) -> bool:
+    """Whether this task was cancelled, as opposed to a handler's raising `CancelledError`."""
+    if isinstance(cause, GeneratorExit):
+        return True
+
+    task = asyncio.current_task()
+    return isinstance(cause, asyncio.CancelledError) and task is not None and task.cancelling() > 0
+
+
+def explain(cause: BaseException, op: LoadedOp | None, call: Call) -> OpError:
+    if isinstance(cause, CannotAsk):
+        return OpFailed("This op needs an answer from the user, and this caller cannot ask one.")
+
+    if isinstance(cause, OpError):
+        try:
+            return _checked(cause, op, call)
+        except (results.BrokenResult, ValueError) as broken:
+            broken.__cause__ = cause
+            cause = broken
+
+    return internal(cause, op, call)
+
+
+def internal(cause: BaseException, op: LoadedOp | None = None, call: Call | None = None) -> OpError:
+    """Log a cause, and give the caller only the id under which it was logged."""
+    from uuid import uuid4
+
+    instance = uuid4().urn
+    trace = redact("".join(traceback.format_exception(cause)).rstrip(), op, call)
+    # Indented, so that a caller's text inside an exception cannot pass for a line of the log.
+    trace = "\n".join(f"  {line}" for line in trace.splitlines())
+    LOGGER.error("%s failed (%s):\n%s", op.declared.name if op else "a call", instance, trace)
+    return Internal().having(instance=instance)
+
+
+def redact(text: str, op: LoadedOp | None, call: Call | None) -> str:
+    """Take the values of secret arguments out of a text that a handler wrote."""
+    if op is None or call is None or not isinstance(call.arguments, dict):
+        return text
+
+    given = [call.arguments[name] for name in op.declared.secret if name in call.arguments]
+    for secret in sorted(_texts(given), key=len, reverse=True):
+        text = text.replace(secret, "[secret]").replace(repr(secret)[1:-1], "[secret]")
+    return text
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts(item)
+    elif value and not isinstance(value, bool):
+        yield str(value)
+
+
+def _checked(error: OpError, op: LoadedOp | None, call: Call) -> OpError:
+    code = getattr(error, "code", type(error).__name__)
+    if op is None:
+        return error
+    if code not in BUILT_IN and code not in op.declared.errors:
+        raise results.BrokenResult(f"the op raised {code}, which is not in its `errors`")
+
+    if error.data_type is not None:
+        error.having(data=results.to_json(adapter(error.data_type), error.data))
+    # Our own wording of faults echoes no value, and a short secret would only garble it.
+    if "errors" not in error.members:
+        error.detail = redact(error.detail, op, call)
+    return error

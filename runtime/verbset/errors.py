@@ -1,0 +1,194 @@
+"""The one error: an RFC 9457 document with an HTTP status and an exit status."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple, Self
+
+_MOST_FAULTS = 100
+_LONGEST_NAME = 80
+
+
+class OpError(Exception):
+    """What a failed call raises. `document` is what every other surface sends."""
+
+    code: ClassVar[str]
+    title: ClassVar[str]
+    status: ClassVar[int] = 400
+    exit: ClassVar[int] = 1
+    default_detail: ClassVar[str] = ""
+    data_type: ClassVar[Any] = None
+
+    def __init__(self, detail: str = "", *, data: Any = None) -> None:
+        self.detail = str(detail) or self.default_detail or self.title
+        self.data = data
+        self.members: dict[str, Any] = {}
+        super().__init__(self.detail)
+
+    def __str__(self) -> str:
+        return self.detail
+
+    def having(self, **members: Any) -> Self:
+        """Add members to the document."""
+        self.members.update(members)
+        return self
+
+    @property
+    def document(self) -> dict[str, Any]:
+        return {
+            "type": f"urn:verbset:error:{self.code}",
+            "code": self.code,
+            "status": self.status,
+            "title": self.title,
+            "detail": self.detail,
+            **self.members,
+        }
+
+
+class Fault(NamedTuple):
+    """One thing wrong with the arguments, and where."""
+
+    path: tuple[str | int, ...]
+    detail: str
+
+
+class InvalidArguments(OpError):
+    code = "invalid_arguments"
+    title = "Invalid arguments"
+    exit = 2
+
+    @classmethod
+    def of(cls, faults: Iterable[Fault]) -> Self:
+        # Sorted, so that the document does not depend on the order in which a surface met them.
+        ordered = sorted(set(faults), key=_position)
+        sentences = []
+        errors = []
+        for path, detail in ordered[:_MOST_FAULTS]:
+            steps = [_shorten(str(step)) for step in path]
+            sentences.append(f"{'.'.join(steps) or 'arguments'}: {detail}")
+            errors.append({"pointer": _pointer(steps), "detail": detail})
+
+        if len(ordered) > _MOST_FAULTS:
+            sentences.append(f"and {len(ordered) - _MOST_FAULTS} more")
+        return cls("; ".join(sentences)).having(errors=errors)
+
+
+class UnknownOp(OpError):
+    # It never repeats the name, so the answer for a hidden op is the same to the byte.
+    code = "unknown_op"
+    title = "Unknown op"
+    status = 404
+    exit = 2
+    default_detail = "There is no op of that name."
+
+
+class OpFailed(OpError):
+    """A failure that the spec does not declare, and that the caller can act on."""
+
+    code = "op_failed"
+    title = "Op failed"
+
+
+class Unauthenticated(OpError):
+    code = "unauthenticated"
+    title = "Unauthenticated"
+    status = 401
+
+
+class Forbidden(OpError):
+    code = "forbidden"
+    title = "Forbidden"
+    status = 403
+
+
+class ConfirmationRequired(OpError):
+    code = "confirmation_required"
+    title = "Confirmation required"
+    status = 428
+
+
+class Declined(OpError):
+    code = "declined"
+    title = "Declined"
+    status = 409
+
+
+class UnknownJob(OpError):
+    code = "unknown_job"
+    title = "Unknown job"
+    status = 404
+    default_detail = "There is no job with that id."
+
+
+class MethodNotAllowed(OpError):
+    code = "method_not_allowed"
+    title = "Method not allowed"
+    status = 405
+
+
+class Busy(OpError):
+    code = "busy"
+    title = "Busy"
+    status = 503
+
+
+class AttachLost(OpError):
+    code = "attach_lost"
+    title = "Attach lost"
+    status = 503
+
+
+class TooLarge(OpError):
+    code = "too_large"
+    title = "Too large"
+    status = 413
+
+    @classmethod
+    def request(cls, limit: int) -> Self:
+        return cls(f"The request is larger than the limit of {limit} bytes.")
+
+    @classmethod
+    def nesting(cls, limit: int) -> Self:
+        return cls(f"The arguments are nested deeper than the limit of {limit} levels.")
+
+
+class RateLimited(OpError):
+    code = "rate_limited"
+    title = "Rate limited"
+    status = 429
+
+
+class Timeout(OpError):
+    code = "timeout"
+    title = "Timed out"
+    status = 504
+
+
+class Cancelled(OpError):
+    code = "cancelled"
+    title = "Cancelled"
+    status = 499
+    exit = 130
+    default_detail = "The call was cancelled."
+
+
+class Internal(OpError):
+    code = "internal"
+    title = "Internal error"
+    status = 500
+    exit = 70
+    default_detail = "The op failed unexpectedly. The log has the cause, under this instance."
+
+
+BUILT_IN: Mapping[str, type[OpError]] = {error.code: error for error in OpError.__subclasses__()}
+
+
+def _position(fault: Fault) -> tuple[list[tuple[int, str]], str]:
+    steps = [(step, "") if isinstance(step, int) else (-1, step) for step in fault.path]
+    return steps, fault.detail
+
+
+def _shorten(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}…"
+
+
+def _pointer(steps: Sequence[str]) -> str:
+    return "".join("/" + step.replace("~", "~0").replace("/", "~1") for step in steps)

@@ -1,0 +1,83 @@
+"""Our words for what pydantic finds. They never repeat a value, which may be secret or huge."""
+
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+from typing import Any
+
+from pydantic_core import (
+    ErrorDetails,
+    InitErrorDetails,
+    PydanticCustomError,
+    ValidationError,
+)
+
+from verbset.errors import Fault
+
+REQUIRED = "is required"
+UNKNOWN = "is not a known name"
+
+_LONGEST_GUESS = 80
+
+_WORDS = {
+    "missing": REQUIRED,
+    "extra_forbidden": UNKNOWN,
+    "string_type": "must be a string",
+    "int_type": "must be an integer",
+    "float_type": "must be a number",
+    "bool_type": "must be true or false",
+    "none_required": "must be null",
+    "list_type": "must be an array",
+    "dict_type": "must be an object",
+    "model_type": "must be an object",
+    "model_attributes_type": "must be an object",
+    "finite_number": "must be a finite number",
+    "greater_than": "must be greater than {gt}",
+    "greater_than_equal": "must be at least {ge}",
+    "less_than": "must be less than {lt}",
+    "less_than_equal": "must be at most {le}",
+}
+
+
+def of(error: ValidationError) -> list[Fault]:
+    details = error.errors(include_url=False)
+    return [Fault(detail["loc"], _word(detail)) for detail in details]
+
+
+def refusal(detail: str) -> PydanticCustomError:
+    """What a validator raises to refuse its value."""
+    return PydanticCustomError("fault", "{detail}", {"detail": detail})
+
+
+def refusals(faults: Iterable[Fault]) -> ValidationError:
+    """What a validator raises to refuse parts of its value."""
+    details = [InitErrorDetails(type=refusal(text), loc=path, input=None) for path, text in faults]
+    return ValidationError.from_exception_data("value", details)
+
+
+def suggestion(word: Any, known: Sequence[str]) -> str:
+    if not isinstance(word, str) or len(word) > _LONGEST_GUESS:
+        return ""
+
+    by_lower = {name.lower(): name for name in known}
+    near = get_close_matches(word.lower(), by_lower, n=1)
+    return f'; did you mean "{by_lower[near[0]]}"?' if near else ""
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s".replace("tys", "ties")
+
+
+def _word(detail: ErrorDetails) -> str:
+    kind = detail["type"]
+    context = detail.get("ctx", {})
+    if kind in _WORDS:
+        return _WORDS[kind].format_map(context)
+
+    if kind.endswith(("too_short", "too_long")):
+        nouns = {str: "character", dict: "property"}
+        noun = nouns.get(type(detail["input"]), "item")
+        if "min_length" in context:
+            return f"needs at least {count(context['min_length'], noun)}"
+        return f"takes at most {count(context['max_length'], noun)}"
+
+    return detail["msg"]

@@ -1,0 +1,82 @@
+"""Unions, reported as the faults of the one branch that the value was meant for."""
+
+from collections.abc import Callable
+from typing import Any
+
+from pydantic import BaseModel, GetCoreSchemaHandler, ValidationError
+from pydantic_core import CoreSchema, core_schema
+
+from verbset.errors import Fault
+from verbset.fields import faults
+from verbset.fields.constraints import expected
+
+
+class AnyOf:
+    """`anyOf`. The first branch that accepts a value takes it."""
+
+    def __get_pydantic_core_schema__(self, source: Any, build: GetCoreSchemaHandler) -> CoreSchema:
+        schema = build(source)
+        union = schema["schema"] if schema["type"] == "nullable" else schema
+        if union["type"] != "union":
+            return schema
+
+        # Numbered, because pydantic's own labels are the same for branches that look alike.
+        choices = [choice[0] if isinstance(choice, tuple) else choice for choice in union["choices"]]
+        union["choices"] = [(choice, str(number)) for number, choice in enumerate(choices)]
+        union["mode"] = "left_to_right"
+        return _reporting(schema, self._explain)
+
+    def _explain(self, value: Any, found: list[Fault]) -> list[Fault]:
+        branches: dict[str | int, list[Fault]] = {}
+        for path, detail in found:
+            branches.setdefault(path[0], []).append(Fault(path[1:], detail))
+
+        # A branch with faults inside the value at least has the value's type.
+        entered = [own for own in branches.values() if any(fault.path for fault in own)]
+        if entered:
+            return min(entered, key=len)
+
+        details = dict.fromkeys(fault.detail for own in branches.values() for fault in own)
+        return [Fault((), ", or ".join(details).replace(", or must be ", ", or "))]
+
+
+class Tagged:
+    """`oneOf`, where one property says which branch a value belongs to."""
+
+    def __init__(self, tag: str, *branches: tuple[str, ...]) -> None:
+        """`branches` has, in the union's order, each branch's values of the tag."""
+        self._tag = tag
+        self._branch = {value: index for index, own in enumerate(branches) for value in own}
+
+    def __get_pydantic_core_schema__(self, source: Any, build: GetCoreSchemaHandler) -> CoreSchema:
+        choices = {index: build.generate_schema(own) for index, own in enumerate(source.__args__)}
+        return _reporting(core_schema.tagged_union_schema(choices, self._choose), self._explain)
+
+    def _tag_of(self, value: Any) -> Any:
+        if isinstance(value, BaseModel):
+            fields = type(value).model_fields.items()
+            value = {own.serialization_alias or name: getattr(value, name) for name, own in fields}
+        return value.get(self._tag) if isinstance(value, dict) else None
+
+    def _choose(self, value: Any) -> int | None:
+        tag = self._tag_of(value)
+        return self._branch.get(tag) if isinstance(tag, str) else None
+
+    def _explain(self, value: Any, found: list[Fault]) -> list[Fault]:
+        if self._choose(value) is not None:
+            return [Fault(path[1:], detail) for path, detail in found]
+        if not isinstance(value, dict):
+            return [Fault((), "must be an object")]
+        if self._tag not in value:
+            return [Fault((self._tag,), faults.REQUIRED)]
+        return [Fault((self._tag,), expected(list(self._branch), value[self._tag]))]
+
+
+def _reporting(schema: CoreSchema, explain: Callable[[Any, list[Fault]], list[Fault]]) -> CoreSchema:
+    def validate(value: Any, inner: core_schema.ValidatorFunctionWrapHandler) -> Any:
+        try:
+            return inner(value)
+        except ValidationError as error:
+            raise faults.refusals(explain(value, faults.of(error))) from None
+
+    return core_schema.no_info_wrap_validator_function(validate, schema)

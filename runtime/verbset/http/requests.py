@@ -1,0 +1,47 @@
+"""An HTTP request as a call."""
+
+from base64 import b64encode
+from typing import Any
+from urllib.parse import parse_qs
+
+from verbset import text, wire
+from verbset.call import Call, Peer
+from verbset.dispatch.dispatcher import Dispatcher
+from verbset.errors import OpError
+from verbset.exchange import Exchange
+from verbset.http.routes import Route, variables
+
+
+async def read_call(
+    dispatcher: Dispatcher, exchange: Exchange, op: str, peer: Peer, route: Route | None = None
+) -> Call:
+    call = Call(op, {}, "http", exchange.caller, peer, exchange.address)
+    call.confirmation = exchange.headers.get("confirmation")
+    try:
+        body = await exchange.read(dispatcher.request_limit(call))
+        if route is not None and route.body is not None:
+            call.arguments = {route.body: b64encode(body).decode()}
+        elif body:
+            call.arguments = wire.decode_arguments(body, dispatcher.app.limits.nesting)
+    except OpError as error:
+        call.unreadable = error
+
+    if route is not None and isinstance(call.arguments, dict):
+        call.arguments |= _located(route, exchange)
+    return call
+
+
+def _located(route: Route, exchange: Exchange) -> dict[str, Any]:
+    """The values in the query and the path, which override the body as flags do `--args`."""
+    texts = parse_qs(exchange.query, keep_blank_values=True, errors="surrogateescape")
+    if "{" in route.path:
+        texts |= {name: [value] for name, value in variables(route, exchange.path).items()}
+    return {name: _read(own, route.reads.get(name, "string")) for name, own in texts.items()}
+
+
+def _read(texts: list[str], reads: str) -> Any:
+    if reads.endswith("[]"):
+        return text.read_each(texts, reads.removesuffix("[]"))
+
+    values = [text.read(own, reads) for own in texts]
+    return values[0] if len(values) == 1 else values

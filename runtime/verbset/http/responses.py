@@ -1,0 +1,72 @@
+"""A call's outcome as an HTTP response, whole or as events."""
+
+from verbset import wire
+from verbset.call import Chunk, Event, Note, Peer, Progress, Result
+from verbset.errors import OpError
+from verbset.exchange import EVENTS, JSON, Exchange, Headers
+
+
+class Whole(Peer):
+    takes_bytes = True
+    takes_token = True
+
+    def __init__(self, exchange: Exchange, status: int = 200) -> None:
+        self._exchange = exchange
+        self._status = status
+
+    async def write(self, piece: bytes, media_type: str) -> None:
+        if not self._exchange.begun:
+            await self._exchange.begin(self._status, _typed(media_type))
+        await self._exchange.write(piece)
+
+    async def result(self, result: Result) -> None:
+        exchange = self._exchange
+        if exchange.begun:
+            return
+
+        if self._status == 204:
+            await exchange.respond(204, {})
+        elif result.kind == "bytes":
+            await exchange.respond(self._status, _typed(result.media_type), result.value)
+        elif result.kind == "text":
+            media_type = f"{result.media_type}; charset=utf-8"
+            await exchange.respond(self._status, _typed(media_type), result.value.encode())
+        else:
+            await exchange.respond(self._status, JSON, wire.encode(result.value))
+
+    async def error(self, error: OpError) -> None:
+        if self._exchange.begun:
+            self._exchange.abort()
+        else:
+            await self._exchange.refuse(error)
+
+
+class Streamed(Peer):
+    listens = True
+    takes_token = True
+
+    def __init__(self, exchange: Exchange) -> None:
+        self._exchange = exchange
+
+    async def started(self) -> None:
+        if not self._exchange.begun:
+            await self._exchange.begin(200, EVENTS)
+
+    async def send(self, event: Event) -> None:
+        name = {Progress: "progress", Note: "note", Chunk: "chunk"}[type(event)]
+        data = {key: value for key, value in event._asdict().items() if value is not None}
+        await self._exchange.event(name, wire.encode(data))
+
+    async def result(self, result: Result) -> None:
+        await self.started()
+        await self._exchange.event("result", wire.encode(result.json))
+
+    async def error(self, error: OpError) -> None:
+        if self._exchange.begun:
+            await self._exchange.event("error", wire.encode(error.document))
+        else:
+            await self._exchange.refuse(error)
+
+
+def _typed(media_type: str) -> Headers:
+    return {"Content-Type": media_type, "X-Content-Type-Options": "nosniff"}

@@ -1,0 +1,57 @@
+"""Declared REST routes, and the lookup of a path among them."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+from urllib.parse import unquote
+
+
+class Route(NamedTuple):
+    method: str
+    path: str
+    op: str
+    status: int = 200
+    reads: Mapping[str, str] = {}
+    """How to read each path or query value that is not a string; `[]` marks one that repeats."""
+    body: str | None = None
+    """The `bytes` argument that the raw body is."""
+
+
+class _Node:
+    def __init__(self) -> None:
+        self.literal: dict[str, _Node] = {}
+        self.variable: _Node | None = None
+        self.routes: dict[str, Route] = {}
+
+
+class Router:
+    """A tree of path segments, so that the thousandth route is found as soon as the first."""
+
+    def __init__(self, routes: Iterable[Route]) -> None:
+        self._root = _Node()
+        for route in routes:
+            node = self._root
+            for segment in route.path.split("/")[1:]:
+                if segment.startswith("{"):
+                    node.variable = node.variable or _Node()
+                    node = node.variable
+                else:
+                    node = node.literal.setdefault(segment, _Node())
+            node.routes[route.method] = route
+
+    def match(self, path: str) -> dict[str, Route]:
+        """The routes at a path, by method. A literal segment wins over a variable."""
+        nodes = [self._root]
+        for segment in segments(path):
+            steps = [(node.literal.get(segment), segment and node.variable) for node in nodes]
+            nodes = [node for pair in steps for node in pair if isinstance(node, _Node)]
+        return {method: route for node in reversed(nodes) for method, route in node.routes.items()}
+
+
+def segments(path: str) -> list[str]:
+    # Bytes that are not UTF-8 stay recognisable, and dispatch refuses them.
+    return [unquote(segment, errors="surrogateescape") for segment in path.split("/")[1:]]
+
+
+def variables(route: Route, path: str) -> dict[str, str]:
+    pairs = zip(route.path.split("/")[1:], segments(path), strict=True)
+    return {pattern[1:-1]: value for pattern, value in pairs if pattern.startswith("{")}

@@ -1,0 +1,20 @@
+"""Assembles the application's command from its ops and the commands that serve them."""
+
+from verbset import streams
+from verbset.cli.commands import BuiltIn, run_command
+from verbset.declarations import Application
+
+
+def run(app: Application, argv: list[str]) -> int:
+    streams.use_utf8()
+
+    mcp = BuiltIn("Serve MCP on standard input and output.", "verbset.serve.mcp:main")
+    built_in = {
+        "serve": BuiltIn("Serve HTTP, with MCP at /mcp.", "verbset.serve.http:main"),
+        "mcp": mcp,
+    }
+
+    # A host starts this command most often and waits for it, so it skips the command table.
+    if argv and (argv[0] == "mcp" or argv[0] in app.mcp_aliases):
+        return mcp.run(app, argv[1:])
+    return run_command(app, argv, built_in)

@@ -1,0 +1,126 @@
+"""JSON-RPC envelopes, and what differs between the revisions of MCP.
+
+Revision 2026-07-28 ("modern") says everything in each request. The earlier ones ("handshake")
+say it once, in `initialize`. Each message is judged by itself, so one stream can carry both.
+"""
+
+import json
+from typing import Any, NamedTuple
+
+from verbset import wire
+
+MODERN = "2026-07-28"
+HANDSHAKE = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
+VERSIONS = (MODERN, *HANDSHAKE)
+
+PREFIX = "io.modelcontextprotocol/"
+LOG_LEVELS = ("debug", "info", "notice", "warning", "error", "critical", "alert", "emergency")
+
+PARSE_ERROR = -32700
+INVALID_REQUEST = -32600
+METHOD_NOT_FOUND = -32601
+INVALID_PARAMS = -32602
+INTERNAL_ERROR = -32603
+HEADER_MISMATCH = -32020
+MISSING_CAPABILITY = -32021
+UNSUPPORTED_VERSION = -32022
+
+Id = str | int
+
+
+class RpcError(Exception):
+    def __init__(self, code: int, message: str, data: Any = None, *, status: int = 200) -> None:
+        """`status` is what modern HTTP answers with."""
+        super().__init__(message)
+        self.status = status
+        self.error = {"code": code, "message": message} | ({} if data is None else {"data": data})
+
+    def reply(self, id: Id | None) -> bytes:
+        return wire.encode({"jsonrpc": "2.0", "id": id, "error": self.error})
+
+
+class Message(NamedTuple):
+    """A request, a notification (no id) or a response to one of ours (no method)."""
+
+    id: Id | None
+    method: str | None
+    params: dict[str, Any]
+    meta: dict[str, Any]
+
+    @property
+    def is_request(self) -> bool:
+        return self.id is not None and self.method is not None
+
+    @property
+    def is_modern(self) -> bool:
+        return f"{PREFIX}protocolVersion" in self.meta
+
+
+class Unreadable(Exception):  # noqa: N818
+    """What arrived is no JSON-RPC message."""
+
+    def __init__(self, code: int, message: str, id: Id | None = None, data: Any = None) -> None:
+        super().__init__(message)
+        self.reply = RpcError(code, message, data).reply(id)
+
+
+def parse(data: bytes) -> Message:
+    try:
+        body = json.loads(data)
+    except RecursionError:
+        raise Unreadable(PARSE_ERROR, "The message is nested too deeply.") from None
+    except ValueError as error:
+        raise Unreadable(PARSE_ERROR, f"The message is not JSON: {wire.reason(error)}.") from None
+
+    if not isinstance(body, dict):
+        raise Unreadable(INVALID_REQUEST, "A message is one JSON object; batches are not served.")
+
+    id = body.get("id") if is_id(body.get("id")) else None
+    if "method" not in body and ("result" in body or "error" in body):
+        return Message(id, None, body, {})
+
+    if body.get("jsonrpc") != "2.0" or not isinstance(body.get("method"), str):
+        raise Unreadable(INVALID_REQUEST, 'A message needs "jsonrpc": "2.0" and a method.', id)
+    if id is None and "id" in body:
+        raise Unreadable(INVALID_REQUEST, "An id is a string or an integer.")
+
+    params = {} if body.get("params") is None else body["params"]
+    meta = params.get("_meta", {}) if isinstance(params, dict) else None
+    if not isinstance(meta, dict):
+        raise Unreadable(INVALID_REQUEST, "params and its _meta are objects.", id)
+    return Message(id, body["method"], params, meta)
+
+
+def is_id(value: Any) -> bool:
+    return type(value) is int or type(value) is str
+
+
+def require_envelope(message: Message) -> None:
+    for name, kind in (("protocolVersion", str), ("clientCapabilities", dict)):
+        if not isinstance(message.meta.get(PREFIX + name), kind):
+            raise RpcError(INVALID_PARAMS, f"params._meta needs {PREFIX}{name}.", status=400)
+
+
+def require_version(version: str) -> None:
+    if version != MODERN:
+        data = {"supported": VERSIONS, "requested": version}
+        raise RpcError(UNSUPPORTED_VERSION, "Unsupported protocol version.", data, status=400)
+
+
+def require_log_level(level: Any) -> str:
+    if level not in LOG_LEVELS:
+        raise RpcError(INVALID_PARAMS, f"A log level is one of: {', '.join(LOG_LEVELS)}.")
+    return str(level)
+
+
+def reply(id: Id | None, result: bytes) -> bytes:
+    return b'{"jsonrpc":"2.0","id":%b,"result":%b}' % (wire.encode(id), result)
+
+
+def notification(method: str, params: dict[str, Any]) -> bytes:
+    return wire.encode({"jsonrpc": "2.0", "method": method, "params": params})
+
+
+def merge(first: bytes, second: bytes) -> bytes:
+    """Join two encoded objects, without parsing a listing that is already JSON."""
+    return second if first == b"{}" else b"%b,%b" % (first[:-1], second[1:])

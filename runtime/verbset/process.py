@@ -1,0 +1,37 @@
+"""The event loop and the signals of a process that verbset runs."""
+
+import asyncio
+import signal
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from typing import Any, TypeVar
+
+Outcome = TypeVar("Outcome")
+
+DRAIN_SECONDS = 10.0
+
+
+def run(main: Coroutine[Any, Any, Outcome]) -> Outcome:
+    with asyncio.Runner() as runner:
+        loop = runner.get_loop()
+        task = loop.create_task(main)
+        while not task.done():
+            # asyncio lets `sys.exit` in any task out of the loop, though that task holds it too.
+            with suppress(SystemExit):
+                loop.run_until_complete(task)
+        return task.result()
+
+
+def on_signal(stop: Callable[[], object]) -> None:
+    """Call `stop` in the running loop at SIGINT or SIGTERM. A second signal ends the process."""
+    loop = asyncio.get_running_loop()
+    numbers = (signal.SIGINT, signal.SIGTERM)
+
+    def receive(*_: object) -> None:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
+        if not loop.is_closed():
+            loop.call_soon_threadsafe(stop)
+
+    for number in numbers:
+        signal.signal(number, receive)

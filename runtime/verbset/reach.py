@@ -1,0 +1,36 @@
+"""Who may see and call what. Every listing, generated or filtered, and every call asks here."""
+
+from collections.abc import Collection
+from typing import Literal
+
+from verbset.declarations import Access, Reach
+
+Surface = Literal["library", "cli", "http", "mcp", "mcp_attach", "job", "schedule"]
+
+_SURFACES: dict[Reach, frozenset[Surface]] = {
+    "public": frozenset({"library", "cli", "job", "schedule", "http", "mcp", "mcp_attach"}),
+    "operator": frozenset({"library", "cli", "job", "schedule"}),
+    "host": frozenset({"library", "cli", "job"}),
+}
+
+
+def extends(reach: Reach, surface: Surface) -> bool:
+    """Whether an op or an argument with this reach can exist on a surface."""
+    return surface in _SURFACES[reach]
+
+
+def reaches(access: Access, surface: Surface) -> bool:
+    """Whether an op exists on a surface."""
+    if surface == "mcp_attach":
+        return reaches(access, "mcp") and (access.effect == "read" or access.attach)
+
+    return extends(access.reach, surface) and surface not in access.off
+
+
+def permits(access: Access, scopes: Collection[str] | None) -> bool:
+    """Whether a caller's scopes suffice. `None` is the local user, who needs none."""
+    return scopes is None or all(scope in scopes for scope in access.scopes)
+
+
+def offers(access: Access, surface: Surface, scopes: Collection[str] | None) -> bool:
+    return reaches(access, surface) and permits(access, scopes)

@@ -1,0 +1,1 @@
+"""Assembles the surfaces into running servers. Only here do they meet."""

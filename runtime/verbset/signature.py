@@ -1,0 +1,39 @@
+"""Types through which a generated package holds the handlers to the spec.
+
+Only a type checker reads this module.
+"""
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import AbstractAsyncContextManager, AbstractContextManager
+from typing import Generic, TypeVar
+
+from verbset.context import Context, SyncContext
+
+Args = TypeVar("Args")
+Returns = TypeVar("Returns")
+State = TypeVar("State")
+
+Pieces = bytes | Iterator[bytes] | AsyncIterator[bytes]
+"""What the handler of a `bytes` op returns."""
+
+
+class Lifespan(Generic[State]):
+    def __init__(
+        self,
+        opener: Callable[..., AbstractContextManager[State] | AbstractAsyncContextManager[State]]
+        | None = None,
+    ) -> None:
+        """Take the type of `ctx.state` from what the lifespan yields."""
+
+
+class Signature(Generic[Args, Returns]):
+    def __init__(self) -> None:
+        """Name an op's arguments and result."""
+
+    def check(
+        self,
+        handler: Callable[[Args, Context[State]], Awaitable[Returns] | AsyncIterator[bytes]]
+        | Callable[[Args, SyncContext[State]], Returns],
+        lifespan: Lifespan[State],
+    ) -> None:
+        """Fail the type check unless `handler` fits."""
