@@ -42,7 +42,7 @@ class Question(NamedTuple):
     params: Mapping[str, Any]
 
 
-class CannotAsk(Exception):  # noqa: N818
+class CannotAsk(Exception):
     """The peer has no way to answer these questions."""
 
     def __init__(self, questions: Mapping[str, Question]) -> None:

@@ -146,7 +146,8 @@ class SyncContext(BaseContext[State_co]):
             work.close()
             raise asyncio.CancelledError
 
-        waiting = self._waiting = asyncio.run_coroutine_threadsafe(work, self._loop)
+        waiting = asyncio.run_coroutine_threadsafe(work, self._loop)
+        self._waiting = waiting
         if self._cancelled:  # It came while `_waiting` was still the previous one.
             waiting.cancel()
         try:

@@ -69,4 +69,6 @@ class Exchange(ABC):
         await self.write(b"event: %b\ndata: %b\n\n" % (name.encode(), data))
 
     async def refuse(self, error: OpError, headers: Headers | None = None) -> None:
-        await self.respond(error.status, {**PROBLEM, **(headers or {})}, wire.encode(error.document))
+        await self.respond(
+            error.status, {**PROBLEM, **(headers or {})}, wire.encode(error.document)
+        )

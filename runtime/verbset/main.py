@@ -12,7 +12,10 @@ def run(app: Application, argv: list[str]) -> int:
     built_in = {
         "serve": BuiltIn("Serve HTTP, with MCP at /mcp.", "verbset.serve.http:main"),
         "mcp": mcp,
+        "completion": BuiltIn("Print a shell's completion script.", "verbset.cli.completion:main"),
     }
+    if app.has_jobs:
+        built_in["worker"] = BuiltIn("Run jobs and schedules.", "verbset.jobs.worker:main")
 
     # A host starts this command most often and waits for it, so it skips the command table.
     if argv and (argv[0] == "mcp" or argv[0] in app.mcp_aliases):

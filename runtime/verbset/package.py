@@ -32,6 +32,12 @@ class Package:
 
         return run(self.app, sys.argv[1:] if argv is None else list(argv))
 
+    def asgi(self, **options: Any) -> Any:
+        """The HTTP and MCP surfaces as an ASGI application. It takes the options of `serve`."""
+        from verbset.serve.asgi import application
+
+        return application(self.app, **options)
+
 
 def resolve(reference: str) -> Any:
     """Import what `module:name` refers to."""

@@ -68,9 +68,10 @@ def _is_plain(value: Any, levels: int) -> bool:
         elif kind is float:
             if not isfinite(item):
                 return False
-        elif kind is not int and kind is not bool and item is not None:
-            if levels <= 1 or not _is_plain(item, levels - 1):
-                return False
+        elif kind is int or kind is bool or item is None:
+            continue
+        elif levels <= 1 or not _is_plain(item, levels - 1):
+            return False
     return True
 
 

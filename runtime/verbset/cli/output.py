@@ -95,7 +95,9 @@ class Output(Peer):
         elif self._json or (not self.for_person and result.kind not in ("text", "bytes")):
             self._print_json(result.json)
         elif result.kind == "bytes" and self._on_terminal:
-            self._tell(f"{len(result.value)} bytes of {result.media_type}; redirect them to a file.")
+            self._tell(
+                f"{len(result.value)} bytes of {result.media_type}; redirect them to a file."
+            )
         elif result.kind == "bytes":
             self._print(result.value)
         elif result.kind != "text":

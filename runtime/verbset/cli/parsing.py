@@ -9,6 +9,7 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import MISSING
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
@@ -97,7 +98,7 @@ def _with_value_hint(error: InvalidArguments, parser: Parser, argv: Sequence[str
     for own in parser.declared.values():
         name = own.spellings[0]
         if f"{name}=-VALUE" in error.detail and own.shows != "SECRET":
-            values = [after for word, after in zip(argv, argv[1:], strict=False) if word in own.spellings]
+            values = [after for word, after in pairwise(argv) if word in own.spellings]
             if values and re.fullmatch(r"-[^-].{0,40}", values[-1]):
                 detail = error.members["errors"][0]["detail"].replace("-VALUE", values[-1])
                 return InvalidArguments.of([Fault((), detail)])
@@ -166,7 +167,9 @@ def _read_bytes(value: str, path: Steps, limits: Limits) -> str:
 
 def _place(spelling: str, parser: Parser) -> tuple[Steps, str]:
     """Where an undeclared flag points: under the longest declared flag that it extends."""
-    owners = [own for own in parser.declared.values() if spelling.startswith(f"{own.spellings[0][2:]}.")]
+    owners = [
+        own for own in parser.declared.values() if spelling.startswith(f"{own.spellings[0][2:]}.")
+    ]
     if not owners:
         return tuple(spelling.split(".")), parser.members
 
@@ -178,7 +181,9 @@ def _place(spelling: str, parser: Parser) -> tuple[Steps, str]:
 
 def _contents(source: str, path: Steps, limits: Limits) -> bytes:
     try:
-        with sys.stdin.buffer if source == "-" else Path(source[1:]).expanduser().open("rb") as file:
+        with (
+            sys.stdin.buffer if source == "-" else Path(source[1:]).expanduser().open("rb") as file
+        ):
             data = file.read(limits.request_bytes + 1)
     except OSError as error:
         _refuse(path, f"cannot read {source[1:]}: {error.strerror}")

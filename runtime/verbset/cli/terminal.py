@@ -54,7 +54,9 @@ class Terminal:
 
         done, total, message = progress
         description = printable(" ".join((message or "").split()))
-        self._bar.update(self._bar.task_ids[0], completed=done, total=total, description=description)
+        self._bar.update(
+            self._bar.task_ids[0], completed=done, total=total, description=description
+        )
 
     def stop_progress(self) -> None:
         if self._bar is not None:
@@ -64,7 +66,9 @@ class Terminal:
 
 def _console(color: str, descriptor: int) -> Console:
     on_terminal = os.isatty(descriptor)
-    wanted = on_terminal and not os.environ.get("NO_COLOR") if color == "auto" else color == "always"
+    wanted = (
+        on_terminal and not os.environ.get("NO_COLOR") if color == "auto" else color == "always"
+    )
     return Console(
         stderr=True,
         force_terminal=on_terminal or wanted,

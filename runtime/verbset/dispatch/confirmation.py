@@ -21,7 +21,9 @@ async def confirm(op: LoadedOp, call: Call, args: Any, signer: Signer) -> None:
         return
 
     values = op.args.dump_python(args, mode="json", by_alias=True, warnings=False)
-    message = PLACEHOLDER.sub(lambda name: _show(values.get(name[1], "")), op.declared.confirm or "")
+    message = PLACEHOLDER.sub(
+        lambda name: _show(values.get(name[1], "")), op.declared.confirm or ""
+    )
     form = {"mode": "form", "message": message}
     question = Question(
         "elicitation/create", {**form, "requestedSchema": {"type": "object", "properties": {}}}

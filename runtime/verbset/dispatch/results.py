@@ -10,7 +10,7 @@ from verbset.errors import InvalidArguments
 from verbset.fields import faults
 
 
-class BrokenResult(Exception):  # noqa: N818
+class BrokenResult(Exception):
     """A handler gave something that the spec does not describe."""
 
 

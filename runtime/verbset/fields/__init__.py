@@ -8,7 +8,17 @@ from pydantic import MISSING
 
 from verbset.fields.constraints import Choice, Format, MultipleOf, Pattern, Schema, Unique
 from verbset.fields.model import Model, OpenModel, adapter, default, wire
-from verbset.fields.scalars import Bytes, Date, DateTime, Duration, Integer, Json, Number, Time, Uuid
+from verbset.fields.scalars import (
+    Bytes,
+    Date,
+    DateTime,
+    Duration,
+    Integer,
+    Json,
+    Number,
+    Time,
+    Uuid,
+)
 from verbset.fields.unions import AnyOf, Tagged
 
 __all__ = [

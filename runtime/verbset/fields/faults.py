@@ -74,7 +74,7 @@ def _word(detail: ErrorDetails) -> str:
         return _WORDS[kind].format_map(context)
 
     if kind.endswith(("too_short", "too_long")):
-        nouns = {str: "character", dict: "property"}
+        nouns: dict[type, str] = {str: "character", dict: "property"}
         noun = nouns.get(type(detail["input"]), "item")
         if "min_length" in context:
             return f"needs at least {count(context['min_length'], noun)}"

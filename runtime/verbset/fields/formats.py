@@ -116,7 +116,9 @@ class FormatRule(NamedTuple):
 
 FORMATS = {
     "date": FormatRule(_date, "a date, such as 2031-03-04"),
-    "date-time": FormatRule(_date_time, "a date and time with a zone, such as 2031-03-04T09:30:00Z"),
+    "date-time": FormatRule(
+        _date_time, "a date and time with a zone, such as 2031-03-04T09:30:00Z"
+    ),
     "time": FormatRule(_time, "a time with a zone, such as 09:30:00Z"),
     "duration": FormatRule(_duration, "a duration, such as PT1H30M"),
     "uuid": FormatRule(_uuid, "a UUID"),

@@ -16,12 +16,14 @@ class AnyOf:
 
     def __get_pydantic_core_schema__(self, source: Any, build: GetCoreSchemaHandler) -> CoreSchema:
         schema = build(source)
-        union = schema["schema"] if schema["type"] == "nullable" else schema
+        union: Any = schema["schema"] if schema["type"] == "nullable" else schema
         if union["type"] != "union":
             return schema
 
         # Numbered, because pydantic's own labels are the same for branches that look alike.
-        choices = [choice[0] if isinstance(choice, tuple) else choice for choice in union["choices"]]
+        choices = [
+            choice[0] if isinstance(choice, tuple) else choice for choice in union["choices"]
+        ]
         union["choices"] = [(choice, str(number)) for number, choice in enumerate(choices)]
         union["mode"] = "left_to_right"
         return _reporting(schema, self._explain)
@@ -72,7 +74,9 @@ class Tagged:
         return [Fault((self._tag,), expected(list(self._branch), value[self._tag]))]
 
 
-def _reporting(schema: CoreSchema, explain: Callable[[Any, list[Fault]], list[Fault]]) -> CoreSchema:
+def _reporting(
+    schema: CoreSchema, explain: Callable[[Any, list[Fault]], list[Fault]]
+) -> CoreSchema:
     def validate(value: Any, inner: core_schema.ValidatorFunctionWrapHandler) -> Any:
         try:
             return inner(value)

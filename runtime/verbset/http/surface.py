@@ -78,7 +78,7 @@ class HttpSurface:
         await exchange.respond(200, JSON, b'{"status":"ok"}')
 
     async def _list(self, exchange: Exchange) -> None:
-        scopes = exchange.caller and exchange.caller.scopes
+        scopes = exchange.caller.scopes if exchange.caller else None
         listed = json.loads(self._app.read("ops.json"))["ops"]
         ops = [op for op in listed if reach.offers(self._app.ops[op["name"]], "http", scopes)]
         await exchange.respond(200, JSON, wire.encode({"ops": ops}))

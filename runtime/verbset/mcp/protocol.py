@@ -56,7 +56,7 @@ class Message(NamedTuple):
         return f"{PREFIX}protocolVersion" in self.meta
 
 
-class Unreadable(Exception):  # noqa: N818
+class Unreadable(Exception):
     """What arrived is no JSON-RPC message."""
 
     def __init__(self, code: int, message: str, id: Id | None = None, data: Any = None) -> None:

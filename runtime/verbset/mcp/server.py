@@ -75,9 +75,9 @@ class Server:
     def notify(self, message: Message, session: Session) -> None:
         """Take a message that gets no reply. Call it in the event loop."""
         id = message.params.get("requestId")
-        if message.method == "notifications/cancelled" and protocol.is_id(id):
-            if task := session.running.get(id):
-                task.cancel()
+        is_cancel = message.method == "notifications/cancelled" and protocol.is_id(id)
+        if is_cancel and id in session.running:
+            session.running[id].cancel()
 
     def _reply(self, message: Message, result: bytes) -> bytes:
         if message.is_modern:
@@ -123,7 +123,7 @@ class Server:
         if request.caller is None and self.surface == "mcp":
             return wire.compact(listing)
 
-        scopes = request.caller and request.caller.scopes
+        scopes = request.caller.scopes if request.caller else None
         tools = [
             tool
             for tool in json.loads(listing)["tools"]

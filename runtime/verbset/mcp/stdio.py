@@ -124,7 +124,9 @@ def serve(app: Application, *, quiet: bool = False) -> int:
 
 def _too_large(start: bytes, limit: int) -> bytes:
     # Clients put the id before the params, so the sender can usually be told which call it was.
-    found = re.match(rb'\s*\{[^{\[]*?"id"\s*:\s*(?:(\d{1,18})\s*,|"([\w.:-]{1,200})")', start[:1024])
+    found = re.match(
+        rb'\s*\{[^{\[]*?"id"\s*:\s*(?:(\d{1,18})\s*,|"([\w.:-]{1,200})")', start[:1024]
+    )
     id = found and (int(found[1]) if found[1] else found[2].decode())
     error = TooLarge.request(limit)
     return RpcError(protocol.INVALID_REQUEST, error.detail, error.document).reply(id)

@@ -14,7 +14,10 @@ class Options:
 
     bind: str = field(
         default="127.0.0.1:8787",
-        metadata={"metavar": "HOST:PORT", "help": "default 127.0.0.1:8787; port 0 picks a free one"},
+        metadata={
+            "metavar": "HOST:PORT",
+            "help": "default 127.0.0.1:8787; port 0 picks a free one",
+        },
     )
     stateless: bool = field(default=False, metadata={"help": "keep no MCP sessions"})
     quiet: bool = field(default=False, metadata={"help": "log no line for each call"})

@@ -1,0 +1,1 @@
+"""Specs in, packages out: load and check (`spec`), freeze (`model`), then `emit` and write."""

@@ -1,0 +1,47 @@
+"""A checked spec, frozen. Emitters, `verify` and `diff` read this and never the YAML.
+
+Defaults are filled in and shortcuts spelt out, so each thing is said one way. Places take no part
+in equality.
+"""
+
+from verbset_generator.model.ops import Cli, Example, Mcp, Op, Prompt, Resource, Route
+from verbset_generator.model.spec import Error, McpServer, Schedule, Setting, Spec
+from verbset_generator.model.types import (
+    ABSENT,
+    Array,
+    Choice,
+    Field,
+    Map,
+    Named,
+    Object,
+    Raw,
+    Scalar,
+    Type,
+    Union,
+)
+
+__all__ = [
+    "ABSENT",
+    "Array",
+    "Choice",
+    "Cli",
+    "Error",
+    "Example",
+    "Field",
+    "Map",
+    "Mcp",
+    "McpServer",
+    "Named",
+    "Object",
+    "Op",
+    "Prompt",
+    "Raw",
+    "Resource",
+    "Route",
+    "Scalar",
+    "Schedule",
+    "Setting",
+    "Spec",
+    "Type",
+    "Union",
+]

@@ -1,0 +1,130 @@
+"""The type language. Constraints keep their JSON Schema keywords, and their values as written."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any, Final, Literal
+
+from verbset.declarations import Reach
+from verbset_generator.problems import Place
+
+
+class _Absent(Enum):
+    ABSENT = "absent"
+
+
+ABSENT: Final = _Absent.ABSENT
+"""No default, as opposed to a default of null."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Type:
+    description: str = ""
+    nullable: bool = False
+    notes: Mapping[str, Any] = field(default_factory=dict)
+    """Keywords that are published and not enforced: `title`, `examples`, `x-mcp-header`."""
+    place: Place = field(default=Place(), compare=False)
+
+
+@dataclass(frozen=True)
+class Scalar(_Type):
+    kind: Literal["string", "integer", "number", "boolean", "null", "bytes", "any"]
+    constraints: Mapping[str, Any] = field(default_factory=dict)
+    """Bounds, `multipleOf`, `pattern` and `format`, asserted or not."""
+
+
+@dataclass(frozen=True)
+class Choice(_Type):
+    """`enum`, or with one value `const`. Null is `nullable`, never a value."""
+
+    values: tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Array(_Type):
+    items: "Type"
+    constraints: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Map(_Type):
+    """An object with `additionalProperties` and no `properties`."""
+
+    values: "Type"
+    constraints: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    type: "Type"
+    optional: bool = False
+    default: Any = ABSENT
+    place: Place = field(default=Place(), compare=False)
+
+    # The rest is for an op's own arguments.
+    positional: bool = False
+    short: str | None = None
+    flag: str | None = None
+    setting: str | None = None
+    secret: bool = False
+    audit: bool = False
+    complete: str | None = None
+    reach: Reach | None = None
+
+    @property
+    def required(self) -> bool:
+        """Whether the handler's model needs a value. With `setting`, a caller need not give it."""
+        return not self.optional and self.default is ABSENT
+
+
+@dataclass(frozen=True)
+class Object(_Type):
+    fields: tuple[Field, ...] = ()
+    extra: "Type | None" = None
+    """The type of further properties; `None` if the object is closed."""
+
+
+@dataclass(frozen=True)
+class Union(_Type):
+    """`anyOf`, or with a tag `oneOf`.
+
+    A null branch is `nullable`. Each branch of a tagged union resolves to an `Object`, not
+    nullable, that requires the tag as a `Choice` of strings which no other branch has.
+    """
+
+    branches: tuple["Type", ...]
+    tag: str | None = None
+
+
+@dataclass(frozen=True)
+class Raw(_Type):
+    """The `jsonSchema` keyword."""
+
+    schema: Any
+
+
+@dataclass(frozen=True)
+class Named(_Type):
+    name: str
+
+
+Type = Scalar | Choice | Array | Map | Object | Union | Raw | Named
+
+
+def children(type: Type) -> tuple[Type, ...]:
+    match type:
+        case Array(items=child) | Map(values=child):
+            return (child,)
+        case Object(fields=fields, extra=extra):
+            return (*(own.type for own in fields), *([extra] if extra else []))
+        case Union(branches=branches):
+            return branches
+    return ()
+
+
+def walk(type: Type) -> Iterator[Type]:
+    """A type and all that is written inside it. Names are not followed."""
+    yield type
+    for child in children(type):
+        yield from walk(child)
