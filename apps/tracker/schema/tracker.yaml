@@ -1,0 +1,120 @@
+verbset: 1
+name: tracker
+version: 1.0.0
+description: A small issue tracker.
+handlers: tracker.handlers
+lifespan: tracker.store:open_store
+
+types:
+  Priority: {enum: [low, normal, urgent]}
+  State: {enum: [open, closed]}
+  Title: {type: string, minLength: 3, maxLength: 200}
+  Labels:
+    type: array
+    items: {type: string, minLength: 1, maxLength: 40}
+    maxItems: 3
+    uniqueItems: true
+  IssueId: {type: integer, minimum: 1, maximum: 1000000000}
+  Person:
+    properties:
+      name: {type: string, minLength: 1}
+      email: {type: string, format: email, optional: true}
+  Issue:
+    properties:
+      id: IssueId
+      title: Title
+      state: State
+      priority: Priority
+      labels: Labels
+      assignee: {type: Person, optional: true}
+      due: {type: string, format: date, optional: true}
+
+errors:
+  issue_not_found: {status: 404, exit: 4, description: No issue has that number.}
+
+ops:
+  create_issue:
+    description: File an issue.
+    reach: public
+    effect: write
+    args:
+      title: {type: Title, positional: true, description: One-line summary.}
+      priority: {type: Priority, default: normal, short: p}
+      labels: {type: Labels, default: []}
+      assignee: {type: Person, optional: true, description: Who works on it.}
+      due: {type: string, format: date, optional: true}
+    returns: Issue
+    cli: {name: create, aliases: [new]}
+    http: POST /issues
+    examples:
+      - args: {title: Fix the door}
+      - args: {title: Mend the roof, priority: urgent, labels: [house], assignee: {name: roofer}}
+
+  get_issue:
+    description: Show one issue.
+    reach: public
+    effect: read
+    args:
+      id: {type: IssueId, positional: true}
+    returns: Issue
+    errors: [issue_not_found]
+    cli: {name: show, render: "tracker.render:issue"}
+    http: GET /issues/{id}
+
+  list_issues:
+    description: List issues, oldest first.
+    reach: public
+    effect: read
+    args:
+      search: {type: string, optional: true, short: s, description: Words that the title holds.}
+      state: {type: State, default: open}
+      label: {type: string, optional: true, description: Only issues with this label.}
+      after: {type: IssueId, optional: true, description: The last id of the page before.}
+      limit: {type: integer, minimum: 1, maximum: 500, default: 50, short: n}
+    returns: {type: array, items: Issue}
+    cli: {name: list, aliases: [ls]}
+    http: GET /issues
+    examples:
+      - args: {search: door, limit: 10}
+
+  update_issue:
+    description: Change an issue. What is left out stays as it is.
+    reach: public
+    effect: write
+    idempotent: true
+    args:
+      id: {type: IssueId, positional: true}
+      title: {type: Title, optional: true}
+      state: {type: State, optional: true}
+      priority: {type: Priority, optional: true, short: p}
+      labels: {type: Labels, optional: true}
+      assignee: {type: Person, optional: true, nullable: true, description: Null unassigns it.}
+      due: {type: string, format: date, optional: true, nullable: true, description: Null clears it.}
+    returns: Issue
+    errors: [issue_not_found]
+    cli: {name: update}
+    http: PATCH /issues/{id}
+
+  delete_issue:
+    description: Remove an issue for good.
+    reach: public
+    effect: destructive
+    confirm: Delete issue {id}?
+    args:
+      id: {type: IssueId, positional: true}
+    errors: [issue_not_found]
+    cli: {name: delete}
+    http: DELETE /issues/{id}
+
+  export_issues:
+    description: Write out every issue as JSON, one a line.
+    reach: public
+    effect: read
+    returns: text
+    cli: {name: export}
+    http: GET /export
+
+  reindex:
+    description: Rebuild the search index.
+    reach: operator
+    effect: write
