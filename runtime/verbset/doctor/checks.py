@@ -1,0 +1,101 @@
+"""The checks that every application gets, each only where its spec makes it matter."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+from verbset.declarations import Application
+from verbset.doctor import Finding, fail, ok, warn, writable
+from verbset.fields.faults import count
+from verbset.package import resolve
+from verbset.settings import folders
+
+_MOST_NAMED = 5
+
+
+@dataclass(frozen=True)
+class BuiltIn:
+    app: Application
+    is_local: bool
+    """`doctor` may be public, and a remote caller is told no path and no exception."""
+
+    def applicable(self) -> dict[str, Callable[[], Finding]]:
+        app = self.app
+        attaches = any(access.attach for access in app.ops.values())
+        needed = {
+            self.handlers: True,
+            self.settings: app.has_settings,
+            self.jobs: app.has_jobs,
+            self.live_session: attaches or os.path.isdir(folders.live(app.name)),
+        }
+        return {check.__name__: check for check, applies in needed.items() if applies}
+
+    def handlers(self) -> Finding:
+        app = self.app
+        hooks = [app.lifespan, app.authenticate, *app.interceptors]
+        references = [*(app.op(name).handler for name in app.ops), *filter(None, hooks)]
+
+        broken: dict[str, str] = {}
+        for reference in references:
+            try:
+                resolve(reference)
+            except (Exception, SystemExit) as error:  # noqa: BLE001
+                broken[reference] = f"{type(error).__name__}: {error}"
+        if not broken:
+            return ok("Every op has its handler.")
+
+        detail = f"{count(len(broken), 'function')} cannot be imported"
+        if self.is_local:
+            named = ", ".join([*broken][:_MOST_NAMED])
+            detail += f": {named} ({next(iter(broken.values()))})"
+        return fail(f"{detail}.", "Install what is missing; `verbset scaffold` adds a handler.")
+
+    def settings(self) -> Finding:
+        from verbset.settings import file, values
+
+        app = self.app
+        place = file.path(app)
+        shown = self._shown(place, file.NAME)
+        try:
+            written = file.parse(file.read(place))
+        except file.Unusable as error:
+            return fail(f"{shown} {error}", f"Edit {shown}, or delete it to start afresh.")
+
+        found = values.find_all(app, written)
+        if wrong := [own for own in found if own.problem]:
+            complaints = " ".join(values.complaint(app, own) for own in wrong)
+            return fail(complaints, " ".join(values.remedy(app, own) for own in wrong))
+
+        if strays := values.strays(app, written):
+            remedy = f"Correct the name, or run `{app.name} config unset NAME`."
+            return warn(f"{shown}: {'; '.join(strays)}", remedy)
+
+        secrets = [
+            key for key in written if values.declared(app)[values.named(app, key) or ""].secret
+        ]
+        if secrets and os.name == "posix" and place.stat().st_mode & 0o077:
+            return warn(
+                f"{shown} holds a secret that others can read.", f"Run `chmod 600 {shown}`."
+            )
+        return ok(f"All are valid. The config file is {shown}.")
+
+    def jobs(self) -> Finding:
+        if find_spec("dbos") is None:
+            return fail("The jobs extra is missing.", "Run `pip install 'verbset[jobs]'`.")
+
+        folder = folders.data(self.app.name)
+        shown = self._shown(folder, "The data folder")
+        if not writable(folder):
+            remedy = f"Set {self.app.variable('data_dir')} to a folder that can."
+            return fail(f"{shown} cannot be written.", remedy)
+        return ok(f"The jobs extra is installed. {shown} can be written.")
+
+    def live_session(self) -> Finding:
+        # By name, since the core imports no optional part.
+        finding: Finding = resolve("verbset.attach.manifests:check")(self.app, self.is_local)
+        return finding
+
+    def _shown(self, path: Path, otherwise: str) -> str:
+        return str(path) if self.is_local else otherwise

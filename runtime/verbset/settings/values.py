@@ -1,0 +1,179 @@
+"""Finds each setting's value, and judges it as an argument of its type would be judged."""
+
+import logging
+import os
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple
+
+from pydantic import ValidationError
+
+from verbset import text, wire
+from verbset.declarations import Application, Setting
+from verbset.errors import OpError, OpFailed
+from verbset.fields import adapter, faults
+from verbset.package import resolve
+from verbset.settings import file
+
+LOGGER = logging.getLogger("verbset")
+
+HIDDEN = "[secret]"
+
+Origin = Literal["environment", "file", "default", "unset"]
+
+_SWITCHES = {
+    **dict.fromkeys(("1", "true", "yes", "on"), True),
+    **dict.fromkeys(("0", "false", "no", "off"), False),
+}
+
+
+class Refused(Exception):
+    """Why a value will not do, worded to follow the setting's name."""
+
+
+class Found(NamedTuple):
+    name: str
+    origin: Origin
+    value: Any = None
+    problem: str | None = None
+
+
+def current(app: Application) -> Any:
+    """The application's `Settings` as they are now. Its errors name no path and no value."""
+    variables = tuple(os.environ.get(app.variable(name)) for name in declared(app))
+    try:
+        settings = _model(app.package, file.read(file.path(app)), variables)
+    except file.Unusable as error:
+        raise error.at(f"The config file, which `{app.name} doctor` locates,") from None
+    return settings.model_copy(deep=True)
+
+
+@lru_cache(maxsize=16)
+def _model(package: str, contents: str, _variables: object) -> Any:
+    app: Application = resolve(f"{package}.app:APP")
+    written = file.parse(contents)
+    for stray in strays(app, written):
+        LOGGER.warning("%s: %s", file.NAME, stray)
+
+    found = find_all(app, written)
+    if wrong := [f"{complaint(app, own)} {remedy(app, own)}" for own in found if own.problem]:
+        raise OpFailed(" ".join(wrong))
+
+    values = {own.name: own.value for own in found if own.origin != "unset"}
+    return adapter(app.declared("settings:Settings")).validate_python(values)
+
+
+def declared(app: Application) -> Mapping[str, Setting]:
+    settings: Mapping[str, Setting] = app.declared("settings:SETTINGS")
+    return settings
+
+
+def named(app: Application, spelling: str) -> str | None:
+    """The setting that a spelling stands for."""
+    if spelling in declared(app):
+        return spelling
+
+    names = [name for name in declared(app) if file.plain(name) == file.plain(spelling)]
+    return names[0] if len(names) == 1 else None
+
+
+def strays(app: Application, written: Mapping[str, Any]) -> list[str]:
+    """What the file has that is no setting. A newer or older version may have put it there."""
+    return [
+        f"{key!r:.80} is no setting, and is ignored{faults.suggestion(key, [*declared(app)])}"
+        for key in written
+        if named(app, key) is None
+    ]
+
+
+def find_all(app: Application, written: Mapping[str, Any]) -> list[Found]:
+    return [find(app, name, written) for name in declared(app)]
+
+
+def find(app: Application, name: str, written: Mapping[str, Any]) -> Found:
+    setting = declared(app)[name]
+    in_file = [value for key, value in written.items() if named(app, key) == name]
+
+    origin: Origin
+    if variable := os.environ.get(app.variable(name)):
+        origin, given = "environment", variable
+    elif len(in_file) > 1:
+        return Found(name, "file", problem="is given twice, in two spellings")
+    elif in_file:
+        origin, given = "file", in_file[0]
+    elif setting.default is not None:
+        origin, given = "default", setting.default
+    else:
+        return Found(name, "unset", problem="needs a value" if setting.required else None)
+
+    try:
+        return Found(name, origin, judge(setting, given, is_text=origin != "default"))
+    except Refused as refusal:
+        return Found(name, origin, problem=str(refusal))
+
+
+def complaint(app: Application, found: Found) -> str:
+    places = {
+        "environment": f" in {app.variable(found.name)}",
+        "file": f" in {file.NAME}",
+        "default": ", as its default,",
+    }
+    said = f"The setting {found.name}{places.get(found.origin, '')} {found.problem}"
+    return said if said.endswith((".", "?")) else f"{said}."
+
+
+def remedy(app: Application, found: Found) -> str:
+    if found.origin == "environment":
+        return f"Change or unset {app.variable(found.name)}."
+    return f"Run `{app.name} config set {found.name.replace('_', '-')} VALUE`."
+
+
+def judge(setting: Setting, given: Any, *, is_text: bool = True) -> Any:
+    """The normalized JSON value that `given` stands for. Raises `Refused`."""
+    refusals = []
+    for value in _readings(given, setting.reads) if is_text and isinstance(given, str) else [given]:
+        try:
+            return _checked(setting, value)
+        except Refused as refusal:
+            refusals.append(refusal)
+    raise refusals[-1]
+
+
+def _readings(given: str, reads: str) -> list[Any]:
+    """What a person may have meant by a text, the likeliest first."""
+    types = set(reads.split()) - {"null"}
+    if types == {"boolean"} and given.strip().lower() in _SWITCHES:
+        return [_SWITCHES[given.strip().lower()]]
+
+    if types == {"array"} and not given.lstrip().startswith("[") and given != "null":
+        items = [item.strip() for item in given.split(",") if item.strip()]
+        return [items, [text.read(item, text.ANY) for item in items]]
+    return [text.read(given, reads)]
+
+
+def _checked(setting: Setting, value: Any) -> Any:
+    # Before the constraints, so that a short form can grow into what they ask for.
+    kinds = setting.reads.replace("number", "number integer").split()
+    if setting.normalize and value is not None and wire.type_of(value) in kinds:
+        value = _normalized(setting, setting.normalize, value)
+
+    typed = adapter(setting.type)
+    try:
+        found = wire.faults(value, nesting=100)
+        if not found:
+            return typed.dump_python(typed.validate_python(value), mode="json", by_alias=True)
+    except ValidationError as error:
+        found = faults.of(error)
+    except OpError:
+        raise Refused("is nested too deeply") from None
+
+    parts = [(".".join(map(str, path)), detail) for path, detail in found]
+    raise Refused("; ".join(f"at {at} {detail}" if at else detail for at, detail in parts))
+
+
+def _normalized(setting: Setting, reference: str, value: Any) -> Any:
+    try:
+        return resolve(reference)(value)
+    except (ValueError, OpError) as error:
+        reason = str(error).replace(str(value), HIDDEN) if setting.secret and value else error
+        raise Refused(f"is refused: {reason}") from None
