@@ -46,16 +46,16 @@ def resolve(reference: str) -> Any:
 
 
 def lazy(package: str, homes: Mapping[str, str]) -> Callable[[str], Any]:
-    """Make a module `__getattr__` that imports each name from its home, a submodule.
+    """Make a module `__getattr__` that imports each name from its home.
 
-    A name that is its own home stands for that submodule.
+    A home is a submodule, or after a dot a sibling. A name that is its own home is that submodule.
     """
 
     def find(name: str) -> Any:
         if name not in homes:
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
 
-        home = import_module(f"{package}.{homes[name]}")
+        home = import_module(f".{homes[name]}", package)
         value = home if homes[name] == name else getattr(home, name)
         setattr(sys.modules[package], name, value)
         return value

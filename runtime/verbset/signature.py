@@ -3,15 +3,18 @@
 Only a type checker reads this module.
 """
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from verbset.context import Context, SyncContext
 
 Args = TypeVar("Args")
 Returns = TypeVar("Returns")
 State = TypeVar("State")
+
+Object = Mapping[str, Any]
+Array = list[Any]
 
 Pieces = bytes | Iterator[bytes] | AsyncIterator[bytes]
 """What the handler of a `bytes` op returns."""

@@ -1,0 +1,123 @@
+"""The flags of an op's command."""
+
+from collections.abc import Iterator
+
+from verbset import wire
+from verbset.cli.flags import RESERVED, Flag
+from verbset_generator.emit import names, prose, reading
+from verbset_generator.model import Choice, Field, Op, Scalar, Spec, Type
+
+# Past these, a property is still reached by a dotted flag, which help does not list.
+_DEEPEST_FLAG = 3
+_MOST_NESTED_FLAGS = 100
+
+_LONGEST_CHOICES = 30
+_PLACEHOLDERS = {"string": "TEXT", "integer": "INTEGER", "number": "NUMBER"}
+
+
+def flags_of(spec: Spec, op: Op) -> list[Flag]:
+    """In the spec's order, each dotted flag after that of its object."""
+    fields = reading.members(spec, op.args)
+    taken = set(RESERVED)
+    spellings = {own.name: f"--{own.flag}" for own in fields if own.flag}
+    taken.update(spellings.values())
+
+    # An argument that is spelt as its flag keeps it: `shelf_no` beside `shelfNo`.
+    for own in sorted(fields, key=lambda own: names.snake(own.name) != own.name):
+        if own.name not in spellings:
+            spellings[own.name] = _claim("--", own.name, taken)
+
+    positions = {own.name: at for at, own in enumerate(own for own in fields if own.positional)}
+    flags: list[Flag] = []
+    for own in fields:
+        flag = _flag(spec, own, spellings[own.name], (own.name,), taken)
+        short = [f"-{own.short}"] if own.short else []
+        flags.append(
+            flag._replace(spellings=(*flag.spellings, *short), position=positions.get(own.name))
+        )
+        nested = _nested(spec, own, flag, taken)
+        flags += [own for own, _ in zip(nested, range(_MOST_NESTED_FLAGS), strict=False)]
+    return flags
+
+
+def _nested(spec: Spec, holder: Field, flag: Flag, taken: set[str]) -> Iterator[Flag]:
+    if len(flag.path) == _DEEPEST_FLAG:
+        return
+
+    for own in reading.members(spec, holder.type):
+        spelling = _claim(f"{flag.spellings[0]}.", own.name, taken)
+        inner = _flag(spec, own, spelling, (*flag.path, own.name), taken)
+        yield inner._replace(shows="SECRET") if flag.shows == "SECRET" else inner
+        yield from _nested(spec, own, inner, taken)
+
+
+def _claim(prefix: str, name: str, taken: set[str]) -> str:
+    word = names.kebab(name) or "".join(filter(str.isalnum, name))
+    spelling = prefix + word
+    if not word or spelling in taken:
+        spelling = names.unused(f"{prefix}arg-{word}".rstrip("-"), taken, separator="-")
+    taken.add(spelling)
+    return spelling
+
+
+def _flag(spec: Spec, field: Field, spelling: str, path: tuple[str, ...], taken: set[str]) -> Flag:
+    item = reading.item_type(spec, field.type)
+    value = item or field.type
+    options = [own for own in reading.options(spec, value) if own != Scalar("null")]
+    is_bytes = all(isinstance(own, Scalar) and own.kind == "bytes" for own in options)
+    reads = "bytes" if options and is_bytes else reading.reads(spec, value)
+
+    negation = None
+    if item is None and reads in ("boolean", "boolean null"):
+        wanted = f"--no-{spelling[2:]}"
+        negation = (
+            names.unused(f"--no-arg-{spelling[2:]}", taken, "-") if wanted in taken else wanted
+        )
+        taken.add(negation)
+
+    choices = _choices(options)
+    shows = "SECRET" if field.secret else _placeholder(options, reads, choices)
+    facts = ["required"] if field.required and not field.setting else []
+    if choices and not negation and shows != "|".join(choices):
+        facts.append(f"one of {', '.join(choices)}")
+    facts += ["may be repeated"] if item else []
+    for type in dict.fromkeys([id(field.type), id(value)]):
+        facts += prose.rules(spec.resolve(field.type if type == id(field.type) else value))
+    facts += prose.fallback(field)
+
+    description = field.type.description or spec.resolve(field.type).description
+    return Flag(
+        spellings=(spelling,),
+        path=path,
+        reads=reads,
+        shows=shows,
+        help=prose.with_facts(description, facts),
+        repeats=item is not None,
+        negation=negation,
+        position=None,
+        members=reading.other_members(spec, field.type),
+        choices=choices,
+    )
+
+
+def _choices(options: list[Type]) -> tuple[str, ...]:
+    if not all(isinstance(own, Choice) for own in options):
+        return ()
+
+    values = [value for own in options if isinstance(own, Choice) for value in own.values]
+    return tuple(dict.fromkeys(own if isinstance(own, str) else wire.dumps(own) for own in values))
+
+
+def _placeholder(options: list[Type], reads: str, choices: tuple[str, ...]) -> str:
+    if reads == "bytes":
+        return "@FILE"
+    if choices and len("|".join(choices)) <= _LONGEST_CHOICES:
+        return "|".join(choices)
+
+    match options:
+        case [Scalar("string", {"format": format})]:
+            return names.kebab(format).upper() or "TEXT"
+    kinds = [kind for kind in reads.split() if kind != "null"]
+    if len(kinds) == 1 and kinds[0] in _PLACEHOLDERS:
+        return _PLACEHOLDERS[kinds[0]]
+    return "VALUE" if "string" in kinds else "JSON"

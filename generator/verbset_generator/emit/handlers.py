@@ -1,0 +1,54 @@
+"""The module through which a type checker holds the handlers to the spec."""
+
+from collections.abc import Iterator
+
+from verbset_generator.emit import reading, source
+from verbset_generator.emit.annotations import Annotator
+from verbset_generator.emit.classes import Classes
+from verbset_generator.emit.client import result_annotation
+from verbset_generator.emit.imports import Imports
+from verbset_generator.emit.rendering import File, render
+from verbset_generator.emit.source import Code, call, subscript, union
+from verbset_generator.model import Op, Scalar
+
+
+def emit(classes: Classes) -> Iterator[File]:
+    spec = classes.spec
+    ops = [op for op in spec.ops.values() if not op.built_in]
+    taken = {own.name for listed in classes.modules.values() for own in listed}
+    imports = Imports(spec.package, "handlers", taken)
+
+    def function(reference: str) -> str:
+        module, _, name = reference.partition(":")
+        return f"{imports.whole(module)}.{name}"
+
+    lifespan = imports.name("verbset.signature", "Lifespan")
+    opened = f"{lifespan}({function(spec.lifespan)})" if spec.lifespan else f"{lifespan}[None]()"
+
+    checks = []
+    for op in ops:
+        args = imports.own("models", classes.args[op.name].name)
+        name = imports.name("verbset.signature", "Signature")
+        signature = source.flat(subscript(name, args, _returns(classes, op, imports)))
+        checks.append(call(f"{signature}().check", function(op.handler), "LIFESPAN"))
+
+    yield render("handlers.py", "handlers", imports=imports.lines(4), opened=opened, checks=checks)
+
+
+def _returns(classes: Classes, op: Op, imports: Imports) -> Code:
+    """What a handler may give: the result's own type, or the plain data that validates as it."""
+    if op.result == "bytes":
+        return imports.name("verbset.signature", "Pieces")
+
+    annotator = Annotator(classes, imports)
+    own = result_annotation(op, annotator, imports)
+    kinds = "array" if op.result == "content" else ""
+    if op.returns is not None and classes.spec.resolve(op.returns) != Scalar("any"):
+        kinds = reading.reads(classes.spec, op.returns)
+
+    accepted = [own]
+    if "object" in kinds:
+        accepted.append(imports.name("verbset.signature", "Object"))
+    if "array" in kinds:
+        accepted.append(imports.name("verbset.signature", "Array"))
+    return union(accepted)

@@ -1,0 +1,51 @@
+"""The route table, and the listing at `/ops`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from verbset.http.routes import Route
+from verbset_generator import model
+from verbset_generator.emit import prose, reading, schemas, source
+from verbset_generator.emit.rendering import File, json_file, render
+from verbset_generator.model import Op, Spec
+
+
+def emit(spec: Spec) -> Iterator[File]:
+    ops = spec.ops_on("http")
+    routes = [
+        source.declaration(_route(spec, op, op.route), positional=3) for op in ops if op.route
+    ]
+    table = source.Group("ROUTES: list[Route] = [", tuple(routes), "]")
+    yield render("routes.py", "routes", table=table)
+    yield json_file("ops.json", {"ops": [_listed(spec, op) for op in ops]})
+
+
+def _route(spec: Spec, op: Op, route: model.Route) -> Route:
+    reads = {}
+    for field in reading.members(spec, op.args):
+        item = reading.item_type(spec, field.type)
+        own = reading.reads(spec, field.type) if item is None else f"{reading.reads(spec, item)}[]"
+        if own != "string":
+            reads[field.name] = own
+    return Route(route.method, route.path, op.name, route.status, reads, route.body)
+
+
+def _listed(spec: Spec, op: Op) -> dict[str, Any]:
+    optional = {
+        "title": op.title,
+        "group": op.group,
+        "deprecated": op.deprecated,
+        "route": op.route and f"{op.route.method} {op.route.path}",
+        "errors": list(op.errors),
+        "scopes": list(op.scopes),
+        "confirm": op.confirm is not None,
+        "job": op.job,
+    }
+    return {
+        "name": op.name,
+        "description": prose.about(op),
+        "effect": op.effect,
+        **{key: value for key, value in optional.items() if value},
+        "input_schema": schemas.input_schema(spec, op),
+        "output_schema": schemas.output_schema(spec, op),
+    }

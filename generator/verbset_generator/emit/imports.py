@@ -1,0 +1,81 @@
+"""The imports of one generated module."""
+
+import sys
+from collections.abc import Iterable
+
+from verbset_generator.emit import names, source
+
+
+class Imports:
+    def __init__(self, package: str, module: str, taken: Iterable[str] = ()) -> None:
+        """`taken` has the names that the spec gives to things in this module, which win."""
+        self._package = package
+        self._module = module
+        self._taken = set(taken)
+        self._local: dict[tuple[str, str], str] = {}
+        self._modules: set[str] = set()
+
+    def name(self, module: str, name: str) -> str:
+        """Import a name from outside the package, and give what to call it."""
+        if (module, name) not in self._local:
+            local = names.unused(f"{name}_", self._taken) if name in self._taken else name
+            self._local[module, name] = local
+        return self._local[module, name]
+
+    def own(self, module: str, name: str) -> str:
+        """Import a name that the package defines."""
+        if module != self._module:
+            self._local[f"{self._package}.{module}", name] = name
+        return name
+
+    def builtin(self, name: str) -> str:
+        if name not in self._taken:
+            return name
+        return self.name("builtins", name)
+
+    def whole(self, module: str) -> str:
+        self._modules.add(module)
+        return module
+
+    def lines(self, indent: int = 0) -> str:
+        """In ruff's order: the standard library, other packages, then this one, relatively."""
+        wanted: dict[tuple[str, str], list[str]] = {}
+        for (module, name), local in sorted(self._local.items(), key=_order):
+            alias = "" if local == name else f"{name} as {local}"
+            wanted.setdefault((module, alias), []).append(alias or name)
+
+        sections: dict[int, list[str]] = {}
+        margin = " " * indent
+        for module in sorted(self._modules):
+            sections.setdefault(self._section(module), []).append(f"{margin}import {module}")
+        for (module, _), listed in wanted.items():
+            start = f"from {self._relative(module)} import "
+            line = margin + start + ", ".join(listed)
+            if len(line) > source.WIDTH:
+                line = source.lay_out(source.Group(f"{start}(", tuple(listed), ")"), indent)
+            sections.setdefault(self._section(module), []).append(line)
+        return "\n\n".join("\n".join(sections[number]) for number in sorted(sections))
+
+    def _section(self, module: str) -> int:
+        if module == "__future__":
+            return 0
+        if module.startswith(f"{self._package}."):
+            return 3
+        return 1 if module.partition(".")[0] in sys.stdlib_module_names else 2
+
+    def _relative(self, module: str) -> str:
+        """A relative import sorts the same whatever a project takes for its own packages."""
+        if not module.startswith(f"{self._package}."):
+            return module
+
+        target = module.split(".")[1:]
+        folder = self._module.split(".")[:-1]
+        if folder and target[:1] == folder and len(target) > 1:
+            return f".{target[1]}"
+        return "." * (len(folder) + 1) + ".".join(target)
+
+
+def _order(entry: tuple[tuple[str, str], str]) -> tuple[str, int, str]:
+    (module, name), _ = entry
+    kind = 0 if name.isupper() and len(name) > 1 else 1 if name[0].isupper() else 2
+    return module, kind, name.lower()

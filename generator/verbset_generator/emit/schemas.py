@@ -1,0 +1,217 @@
+"""JSON Schemas, made from the frozen model and never by pydantic."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from hashlib import sha256
+from typing import Any
+
+from verbset import reach, wire
+from verbset.declarations import module_name
+from verbset_generator.emit import graph, prose
+from verbset_generator.emit.rendering import File, json_file
+from verbset_generator.model import (
+    ABSENT,
+    Array,
+    Choice,
+    Field,
+    Map,
+    Named,
+    Object,
+    Op,
+    Raw,
+    Scalar,
+    Spec,
+    Type,
+    Union,
+)
+from verbset_generator.model.types import walk
+
+Schema = dict[str, Any]
+
+DIALECT = "https://json-schema.org/draft/2020-12/schema"
+
+_BASE64 = "^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$"
+_BLOCK = {"type": "object", "properties": {"type": {"type": "string"}}, "required": ["type"]}
+
+# Inlining doubles with each type that names another twice, and deepens with each in a chain.
+_MOST_INLINED_TYPES = 1000
+_LONGEST_INLINED_CHAIN = 12
+
+
+def emit(spec: Spec) -> Iterator[File]:
+    for op in spec.ops.values():
+        for side, schema in ("input", input_schema(spec, op)), ("output", output_schema(spec, op)):
+            path = f"schemas/{module_name(op.name)}.{side}.json"
+            yield json_file(path, {"$schema": DIALECT, **schema})
+
+
+def schema_of(
+    type: Type, types: Mapping[str, Type], *, result: bool = False, portable: bool = False
+) -> Schema:
+    """A schema that stands alone: names are inlined, but for recursive and very large ones."""
+    kept = _not_inlined(type, types)
+    writer = Writer(types, lambda name: f"#/$defs/{name}" if name in kept else None)
+    writer = replace(writer, result=result, portable=portable)
+
+    # Hosts need the root to have a type, so a name there is always written out.
+    schema = writer.schema(type, at_root=True)
+    definitions = writer.definitions()
+    return {**schema, "$defs": definitions} if definitions else schema
+
+
+def input_schema(spec: Spec, op: Op, *, portable: bool = False) -> Schema:
+    """What a remote caller sees, or for an op that is not public, what the local user sees."""
+    schema = schema_of(published_args(spec, op), spec.types, portable=portable)
+    return {**schema, "type": "object"} if "type" in schema else {"type": "object", **schema}
+
+
+def output_schema(spec: Spec, op: Op) -> Schema:
+    if op.returns is not None:
+        return schema_of(op.returns, spec.types, result=True)
+
+    schemas: dict[str, Schema] = {
+        "nothing": {"type": "object"},
+        "text": {"type": "string", "contentMediaType": op.media_type},
+        "bytes": {"type": "string", "contentEncoding": "base64", "contentMediaType": op.media_type},
+        "content": {"type": "array", "items": _BLOCK},
+    }
+    return schemas[op.result]
+
+
+def published_args(spec: Spec, op: Op) -> Type:
+    if not isinstance(op.args, Object) or not reach.extends(op.reach, "http"):
+        return op.args
+
+    fields = [own for own in op.args.fields if reach.extends(own.reach or op.reach, "http")]
+    return replace(op.args, fields=tuple(fields))
+
+
+@dataclass(frozen=True)
+class Writer:
+    types: Mapping[str, Type]
+    reference: Callable[[str], str | None]
+    """Where a named type is defined, or `None` to inline it."""
+    result: bool = False
+    """Results are published open, so that a new field breaks no reader."""
+    portable: bool = False
+    """For MCP hosts: rules are repeated in descriptions, and what hosts mishandle is left out."""
+    referred: list[str] = field(default_factory=list)
+
+    def schema(self, type: Type, *, at_root: bool = False) -> Schema:
+        schema = self._own(type, at_root)
+        if type.nullable:
+            branches = schema["anyOf"] if schema.keys() == {"anyOf"} else [schema]
+            schema = {"anyOf": [*branches, {"type": "null"}]}
+
+        if type.description:
+            schema["description"] = type.description
+        schema |= type.notes
+        if self.portable and "title" in type.notes:
+            del schema["title"]
+        return schema
+
+    def definitions(self) -> dict[str, Schema]:
+        """The schemas of the names referred to so far, and of those that they refer to."""
+        defined: dict[str, Schema] = {}
+        while self.referred:
+            name = self.referred.pop()
+            if name not in defined:
+                defined[name] = self.schema(self.types[name])
+        return dict(sorted(defined.items()))
+
+    def property(self, own: Field) -> Schema:
+        schema = self.schema(own.type)
+        if own.secret:
+            schema["writeOnly"] = True
+        elif own.default is not ABSENT and not (self.portable and own.default is None):
+            schema["default"] = own.default
+
+        if self.portable:
+            type = own.type
+            while isinstance(type, Named):
+                type = self.types[type.name]
+            facts = [*prose.rules(type), *prose.fallback(own)]
+            if facts:
+                schema["description"] = prose.with_facts(schema.get("description", ""), facts)
+        return schema
+
+    def _own(self, type: Type, at_root: bool) -> Schema:
+        match type:
+            case Scalar("any"):
+                return {}
+            case Scalar("bytes"):
+                schema = {"type": "string", "contentEncoding": "base64"}
+                return schema if self.result else {**schema, "pattern": _BASE64}
+            case Scalar(kind, constraints):
+                return {"type": kind, **constraints}
+            case Choice(values):
+                return _choice(values)
+            case Array(items, constraints):
+                return {"type": "array", "items": self.schema(items), **constraints}
+            case Map(values, constraints):
+                extra = self.schema(values) or True
+                return {"type": "object", "additionalProperties": extra, **constraints}
+            case Object():
+                return self._object(type)
+            case Union(branches, tag):
+                return {"oneOf" if tag else "anyOf": [self.schema(own) for own in branches]}
+            case Raw(schema):
+                return _raw(schema, stands_alone=at_root and not type.nullable)
+            case Named(name):
+                if at_root or (reference := self.reference(name)) is None:
+                    return self.schema(self.types[name], at_root=at_root and not type.nullable)
+                self.referred.append(name)
+                return {"$ref": reference}
+
+    def _object(self, type: Object) -> Schema:
+        schema: Schema = {"type": "object"}
+        schema["properties"] = {own.name: self.property(own) for own in type.fields}
+        if required := [own.name for own in type.fields if self._requires(own)]:
+            schema["required"] = required
+
+        if type.extra is not None:
+            schema["additionalProperties"] = self.schema(type.extra) or True
+        elif not self.result:
+            schema["additionalProperties"] = False
+        return schema
+
+    def _requires(self, own: Field) -> bool:
+        if self.result:
+            return own.required or own.default is not ABSENT
+        return own.required and own.setting is None
+
+
+def _choice(values: tuple[Any, ...]) -> Schema:
+    kinds = {wire.type_of(value) for value in values}
+    if "number" in kinds:
+        kinds.discard("integer")
+    typed = {"type": kinds.pop()} if len(kinds) == 1 else {}
+    return {**typed, "enum": list(values)}
+
+
+def _raw(schema: Any, stands_alone: bool) -> Schema:
+    if isinstance(schema, bool):
+        return {} if schema else {"not": {}}
+
+    text = wire.dumps(schema)
+    if stands_alone or "$id" in schema or not ('"$ref"' in text or '"$dynamicRef"' in text):
+        return dict(schema)
+    # An id makes it a resource of its own, so that `#` still means its root.
+    return {"$id": f"urn:verbset:schema:{sha256(text.encode()).hexdigest()[:16]}", **schema}
+
+
+def _not_inlined(root: Type, types: Mapping[str, Type]) -> set[str]:
+    kept: set[str] = set()
+    size: dict[str, int] = {}
+    chain: dict[str, int] = {}
+    for component in graph.components(types, graph.references(root)):
+        name = component[0]
+        inlined = [own for own in graph.references(types[name]) if own in size]
+        own_size = sum(1 for _ in walk(types[name])) + sum(size[own] for own in inlined)
+        own_chain = 1 + max((chain[own] for own in inlined), default=0)
+        too_large = own_size > _MOST_INLINED_TYPES or own_chain > _LONGEST_INLINED_CHAIN
+        if too_large or graph.is_recursive(types, component):
+            kept.update(component)
+        else:
+            size[name], chain[name] = own_size, own_chain
+    return kept
