@@ -4,7 +4,7 @@ import io
 import os
 import sys
 from functools import cache
-from typing import BinaryIO
+from typing import IO, Any, BinaryIO
 
 
 @cache
@@ -28,9 +28,17 @@ def claim_stdin() -> int:
     return claimed
 
 
-def discard(stream: BinaryIO) -> None:
+def discard(stream: IO[Any]) -> None:
     """Drop what is written from now on, once the reader has gone, the flush at exit included."""
     _point_at_nothing(stream.fileno(), os.O_WRONLY)
+
+
+def flush_or_discard(stream: IO[Any]) -> None:
+    """Python would replace the exit status with 120 if its own flush at exit failed."""
+    try:
+        stream.flush()
+    except OSError:
+        discard(stream)
 
 
 def use_utf8() -> None:

@@ -7,12 +7,16 @@ A declared type arrives as `reads`: the JSON types that the value may have, sepa
 """
 
 import json
+import re
 from collections.abc import Sequence
 from typing import Any
 
 from verbset.wire import type_of
 
 ANY = "string number boolean array object null"
+
+# People also type `.5`, `+2` and `007`, which JSON has no place for.
+_DECIMAL = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 
 
 def read(text: str, reads: str) -> Any:
@@ -23,7 +27,8 @@ def read(text: str, reads: str) -> Any:
         return text
 
     try:
-        value = json.loads(text)
+        is_decimal = "string" not in types and "integer" in types and _DECIMAL.fullmatch(text)
+        value = _number(text) if is_decimal else json.loads(text)
     except (ValueError, RecursionError):
         return text
 
@@ -38,3 +43,7 @@ def read_each(texts: Sequence[str], reads: str) -> Any:
     if len(items) == 1 and isinstance(items[0], list) and "array" not in reads:
         return items[0]
     return items
+
+
+def _number(text: str) -> float:
+    return int(text) if text.lstrip("+-").isdigit() else float(text)

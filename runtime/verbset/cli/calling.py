@@ -3,9 +3,10 @@
 import asyncio
 from contextlib import AsyncExitStack
 
-from verbset import process, streams
-from verbset.call import Call, Result
+from verbset import process
+from verbset.call import Call, Note, Result
 from verbset.cli import parsing
+from verbset.cli.document import document
 from verbset.cli.flags import Parser
 from verbset.cli.output import Output
 from verbset.declarations import Application
@@ -22,10 +23,10 @@ from verbset.package import resolve
 
 
 def call(app: Application, name: str, parser: Parser, parsed: parsing.Parsed) -> int:
-    flags = parsed.flags
-    output = Output(
-        streams.claim_stdout(), parser, json=flags._json, pretty=flags._pretty, color=flags._color
-    )
+    output = Output(parser, parsed.flags)
+    if parser.deprecated is not None:
+        output.status.show(Note(f"`{app.name} {name}` is deprecated. {parser.deprecated}".strip()))
+
     try:
         return process.run(_call(app, parser, parsed, output))
     except OpError as error:
@@ -38,26 +39,27 @@ async def _call(app: Application, parser: Parser, parsed: parsing.Parsed, output
     call = Call(parser.op, {}, "cli", peer=output, confirmed=parsed.flags._yes)
     try:
         limits = app.limits._replace(request_bytes=dispatcher.request_limit(call))
-        call.arguments = parsing.document(parser, parsed, limits)
+        call.arguments = document(parser, parsed, limits)
     except OpError as error:
         call.unreadable = error
 
     try:
         async with AsyncExitStack() as stack:
-            stack.callback(output.settle)
+            stack.callback(output.status.settle)
             await stack.enter_async_context(dispatcher)
             work = asyncio.create_task(_perform(dispatcher, call, parser, parsed))
             process.on_signal(work.cancel)
             result = await work
-        output.result(result, rendered=not parsed.flags._background)
+        output.result(result)
     except asyncio.CancelledError:
-        if output.reader_left:
-            raise BrokenPipeError from None
+        if output.reader_left:  # As in `app export | head -1`: it has what it wanted.
+            return 0
         raise Cancelled from None
-    except (OpError, BrokenPipeError):
+    except OpError:
         raise
-    except Exception as cause:  # A renderer, or the closing of the lifespan.
-        raise failures.internal(cause) from cause
+    except (Exception, SystemExit) as cause:  # A renderer, or the closing of the lifespan.
+        if not output.reader_left:
+            raise failures.internal(cause) from cause
 
     return int(parser.ok is not None and result.value.get(parser.ok) is False)
 

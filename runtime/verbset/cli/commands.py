@@ -1,12 +1,15 @@
 """Picks the command that argv names. Nothing that a call needs is imported until there is one."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from verbset import streams
 from verbset.declarations import Application, module_name
 from verbset.package import resolve
+
+_SWITCHES = ("--help", "-h", "--json", "--pretty", "--yes", "--background")
 
 
 class Command(NamedTuple):
@@ -34,8 +37,10 @@ def run_command(app: Application, argv: list[str], built_in: Mapping[str, BuiltI
         return 130
     except BrokenPipeError:
         # As in `app list | head -1`: the reader has what it wanted.
-        streams.discard(streams.claim_stdout())
+        streams.discard(sys.stdout)
         return 0
+    finally:
+        streams.flush_or_discard(sys.stderr)
 
 
 def _run(app: Application, argv: list[str], built_in: Mapping[str, BuiltIn]) -> int:
@@ -46,32 +51,36 @@ def _run(app: Application, argv: list[str], built_in: Mapping[str, BuiltIn]) -> 
 
     leading, rest = _leading_flags(argv)
     if rest[:1] == ["help"] and "help" not in taken:
-        rest = [*rest[1:], "--help"]
+        leading, rest = [*leading, "--help"], rest[1:]
     if rest and rest[0] in built_in:
-        return built_in[rest[0]].run(app, rest[1:])
+        return built_in[rest[0]].run(app, ["--help"] if "--help" in leading else rest[1:])
 
-    for length in range(len(rest), 0, -1):
+    longest = max((name.count(" ") + 1 for name in names), default=0)
+    for length in range(min(longest, len(rest)), 0, -1):
         if name := names.get(" ".join(rest[:length])):
             from verbset.cli.invoke import invoke
 
             parser = app.declared(f"cli.{module_name(commands[name].op)}:PARSER")
             return invoke(app, name, parser, [*leading, *rest[length:]])
 
-    words = [word for word in rest if not word.startswith("-")]
-    if not words and "--version" in rest:
+    if rest == ["--version"]:
         return show(f"{app.name} {app.version}\n")
 
+    words = list(takewhile(lambda word: not word.startswith("-"), rest))
     prefix = "".join(f"{word} " for word in words)
     within = {name: own for name, own in commands.items() if name.startswith(prefix)}
-    if not words or within:
+    _, unread = _leading_flags(rest[len(words) :])
+    if (within or not words) and not unread:
         from verbset.cli.help import overview
 
         others = {} if words else {name: own.summary for name, own in built_in.items()}
-        return show(overview(app, prefix, within, others))
+        return show(overview(app, prefix, within, others, color_of(argv)))
 
     from verbset.cli.invoke import refuse_unknown
 
-    return refuse_unknown(app, words, [*names, *built_in], argv)
+    by_op = {own.op: name for name, own in commands.items()}
+    known = {**by_op, **names, **{name: name for name in built_in}}
+    return refuse_unknown(app, words, known, argv)
 
 
 def show(text: str) -> int:
@@ -80,14 +89,20 @@ def show(text: str) -> int:
     return 0
 
 
+def color_of(argv: Sequence[str]) -> str:
+    """The value of `--color`, for when no op's parser reads the command line."""
+    words = {*argv, *map("=".join, pairwise(argv))}
+    return next((when for when in ("never", "always") if f"--color={when}" in words), "auto")
+
+
 def _leading_flags(argv: list[str]) -> tuple[list[str], list[str]]:
     """Split off the flags of every op that stand before the command."""
     count = 0
     while count < len(argv):
         if argv[count] == "--color":
             count += 2
-        elif argv[count] in ("--json", "--pretty", "--yes") or argv[count].startswith("--color="):
+        elif argv[count] in _SWITCHES or argv[count].startswith("--color="):
             count += 1
         else:
             break
-    return argv[:count], argv[count:]
+    return ["--help" if word == "-h" else word for word in argv[:count]], argv[count:]

@@ -1,4 +1,4 @@
-"""What a generated parser declares. Its values are text; `verbset.cli.parsing` makes them JSON."""
+"""What a generated parser declares. Its values are text; `document.py` makes them JSON."""
 
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -21,6 +21,11 @@ class Flag(NamedTuple):
     members: str
     """How to read `--flag.NAME` for a name that has no flag of its own."""
     choices: tuple[str, ...]
+    null: str | None
+    """For an argument that may be null, the spelling that means null."""
+    empty: str | None
+    """For an array, the spelling that means no items."""
+    required: bool
 
 
 def flag(
@@ -34,9 +39,26 @@ def flag(
     position: int | None = None,
     members: str = "string",
     choices: tuple[str, ...] = (),
+    null: str | None = None,
+    empty: str | None = None,
+    required: bool = False,
 ) -> Any:
     """A dataclass field that is `None` unless the flag is given."""
-    own = Flag(spellings, path, reads, shows, help, repeats, negation, position, members, choices)
+    own = Flag(
+        spellings=spellings,
+        path=path,
+        reads=reads,
+        shows=shows,
+        help=help,
+        repeats=repeats,
+        negation=negation,
+        position=position,
+        members=members,
+        choices=choices,
+        null=null,
+        empty=empty,
+        required=required,
+    )
     return field(default=None, metadata={"args": [*spellings], "type": str, "flag": own})
 
 
@@ -49,7 +71,7 @@ class Flags:
     _pretty: bool = field(default=False, metadata={"args": ["--pretty"]})
     _yes: bool = field(default=False, metadata={"args": ["--yes"]})
     _background: bool = field(default=False, metadata={"args": ["--background"]})
-    _args: str = field(default="", metadata={"args": ["--args"]})
+    _args: str | None = field(default=None, metadata={"args": ["--args"], "type": str})
     _color: str = field(
         default="auto", metadata={"args": ["--color"], "choices": ["auto", "always", "never"]}
     )
@@ -67,6 +89,7 @@ class Parser(NamedTuple):
     ok: str | None = None
     confirms: bool = False
     job: bool = False
+    deprecated: str | None = None
 
     @property
     def declared(self) -> dict[str, Flag]:

@@ -1,10 +1,12 @@
 """Help, laid out from the declarations. No spec text passes through a format string."""
 
 import os
+import re
 import textwrap
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from verbset.cli import color
 from verbset.cli.commands import Command
 from verbset.cli.safe import printable
 from verbset.declarations import Application
@@ -14,11 +16,16 @@ if TYPE_CHECKING:
 
 Rows = list[tuple[str, str]]
 
-_WIDEST_NAME = 30
+_WIDEST_NAME = 32
+_HEADING = r"\AUsage:|(?<=\n\n).+:(?=\n  )"
 
 
 def overview(
-    app: Application, prefix: str, commands: Mapping[str, Command], built_in: Mapping[str, str]
+    app: Application,
+    prefix: str,
+    commands: Mapping[str, Command],
+    built_in: Mapping[str, str],
+    when: str,
 ) -> str:
     groups: dict[str, Rows] = {"Commands": []}
     for name, command in commands.items():
@@ -28,6 +35,7 @@ def overview(
     groups["Built in"] = [*groups.pop("Built in", []), *built_in.items()]
 
     return _page(
+        when,
         f"Usage: {app.name} {prefix}COMMAND [options]",
         "" if prefix else _prose(app.description),
         *(_section(title, rows) for title, rows in groups.items()),
@@ -35,10 +43,16 @@ def overview(
     )
 
 
-def command_help(app: Application, name: str, parser: "Parser") -> str:
+def command_help(app: Application, name: str, parser: "Parser", when: str) -> str:
     flags = list(parser.declared.values())
     positionals = [own for own in flags if own.position is not None]
-    usage = [f"Usage: {app.name} {name}", *map(_placeholder, positionals), "[options]"]
+    options = [own for own in flags if own.position is None]
+    usage = [
+        f"Usage: {app.name} {name}",
+        *(_placeholder(own) if own.required else f"[{_placeholder(own)}]" for own in positionals),
+        *(_needed(own) for own in options if own.required),
+        "[options]",
+    ]
 
     general = [
         ("--args JSON|@FILE|-", "All arguments as one JSON object; flags override it."),
@@ -52,10 +66,12 @@ def command_help(app: Application, name: str, parser: "Parser") -> str:
 
     examples = [f"  {app.name} {name} {example}".rstrip() for example in parser.examples]
     return _page(
+        when,
         " ".join(usage),
         _prose(parser.description),
+        "" if parser.deprecated is None else _prose(f"Deprecated. {parser.deprecated}".strip()),
         _section("Arguments", [(_placeholder(own), _positional_help(own)) for own in positionals]),
-        _section("Options", [(_spelling(own), own.help) for own in flags if own.position is None]),
+        _section("Options", [(_spelling(own), own.help) for own in options]),
         _section("General options", general),
         "\n".join(["Examples:", *examples]) if examples else "",
     )
@@ -65,21 +81,30 @@ def _placeholder(own: "Flag") -> str:
     return own.spellings[0][2:].upper() + ("..." if own.repeats else "")
 
 
+def _needed(own: "Flag") -> str:
+    return own.spellings[0] + (f"|{own.negation}" if own.negation else f" {own.shows}")
+
+
 def _positional_help(own: "Flag") -> str:
     return f"{own.help} Or give {_spelling(own)}.".lstrip()
 
 
 def _spelling(own: "Flag") -> str:
     spellings = ", ".join(reversed(own.spellings))
-    return f"{spellings}, {own.negation}" if own.negation else f"{spellings} {own.shows}"
+    if own.negation:
+        return f"{spellings}, {own.negation}"
+    return ", ".join(filter(None, [f"{spellings} {own.shows}", own.null or own.empty]))
 
 
-def _page(*parts: str) -> str:
-    return printable("\n\n".join(part for part in parts if part)) + "\n"
+def _page(when: str, *parts: str) -> str:
+    page = printable("\n\n".join(part for part in parts if part)) + "\n"
+    if color.wanted(when, 1):
+        return re.sub(_HEADING, color.paint(r"\g<0>", color.BOLD, True), page)
+    return page
 
 
 def _prose(text: str) -> str:
-    return "\n".join(line for own in text.splitlines() for line in _wrap(own, _width()))
+    return "\n".join(line for own in text.strip().splitlines() for line in _wrap(own, _width()))
 
 
 def _section(title: str, rows: Rows) -> str:

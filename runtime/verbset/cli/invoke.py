@@ -1,12 +1,10 @@
-"""Runs one op from the command line."""
+"""Runs one op from the command line, or says why the command line names none."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from verbset import streams
 from verbset.cli import parsing
-from verbset.cli.commands import show
-from verbset.cli.flags import Parser
-from verbset.cli.help import command_help
+from verbset.cli.commands import color_of, show
+from verbset.cli.flags import Flags, Parser
 from verbset.declarations import Application
 from verbset.errors import OpError, UnknownOp
 
@@ -15,32 +13,35 @@ def invoke(app: Application, name: str, parser: Parser, argv: list[str]) -> int:
     try:
         parsed = parsing.parse(parser, argv)
     except OpError as error:
-        if "--help" in argv:
-            return show(command_help(app, name, parser))
-        return _refuse(error, argv, f"`{app.name} {name} --help` lists its flags.", parser)
+        if "--help" not in argv:
+            return _refuse(error, parser, argv, f"`{app.name} {name} --help` lists its flags.")
+    else:
+        if not parsed.flags._help:
+            from verbset.cli.calling import call
 
-    if parsed.flags._help:
-        return show(command_help(app, name, parser))
+            return call(app, name, parser, parsed)
 
-    from verbset.cli.calling import call
+    from verbset.cli.help import command_help
 
-    return call(app, name, parser, parsed)
+    return show(command_help(app, name, parser, color_of(argv)))
 
 
-def refuse_unknown(app: Application, words: list[str], known: list[str], argv: list[str]) -> int:
+def refuse_unknown(
+    app: Application, words: list[str], known: Mapping[str, str], argv: list[str]
+) -> int:
+    """`known` has the command that each name, alias or op's name stands for."""
     from difflib import get_close_matches
 
-    typed = [" ".join(words[:2]), words[0]]
+    typed = [" ".join(words[:2]), *words[:1]]
     near = [name for own in typed for name in get_close_matches(own[:80], known, n=1)]
-    guess = f"Did you mean `{app.name} {near[0]}`? " if near else ""
-    return _refuse(UnknownOp(), argv, f"{guess}`{app.name} --help` lists the commands.", None)
+    guess = f"Did you mean `{app.name} {known[near[0]]}`? " if near else ""
+    hint = f"{guess}`{app.name} --help` lists the commands."
+    return _refuse(UnknownOp(), Parser("", Flags), argv, hint)
 
 
-def _refuse(error: OpError, argv: Sequence[str], hint: str, parser: Parser | None) -> int:
+def _refuse(error: OpError, parser: Parser, argv: Sequence[str], hint: str) -> int:
     from verbset.cli.output import Output
 
-    output = Output(
-        streams.claim_stdout(), parser, json="--json" in argv, pretty="--pretty" in argv
-    )
-    output.error(error, hint)
+    flags = Flags(_json="--json" in argv, _pretty="--pretty" in argv, _color=color_of(argv))
+    Output(parser, flags).error(error, hint)
     return error.exit

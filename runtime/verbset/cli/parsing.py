@@ -1,36 +1,41 @@
-"""argv to a document of arguments.
+"""argv to the texts that it gives for an op's flags.
 
-Nothing is required or range-checked here, and a flag that the op lacks becomes an argument all
-the same: dispatch judges the document, in the words that every surface uses.
+Nothing is required or range-checked here, and a flag that the op lacks is kept all the same:
+dispatch judges the arguments, in the words that every surface uses.
 """
 
 import argparse
 import re
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import MISSING
 from itertools import pairwise
-from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
 from argparse_dataclass import ArgumentParser
 
-from verbset import text, wire
-from verbset.cli.flags import Flag, Flags, Parser
-from verbset.declarations import Limits
-from verbset.errors import Fault, InvalidArguments, TooLarge
+from verbset.cli.flags import Flags, Parser
+from verbset.errors import Fault, InvalidArguments
 
 _LONG_FLAG = re.compile(r"--[^\s=]+(?==|$)")
 _NEGATIVE_NUMBER = re.compile(r"-\.?\d[\d.eE+-]*$")
 _POSITIONALS = " positionals"
-
-Steps = tuple[str, ...]
 
 
 class Parsed(NamedTuple):
     flags: Flags
     positionals: list[str]
     undeclared: dict[str, str | bool]
+
+
+class _Value(argparse.Action):
+    """Stores a text, or with `const` set adds it to a list."""
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, spelling: Any = None) -> None:
+        text = "--" if values == [] else values  # Before 3.13, argparse drops it from `--x=--`.
+        if self.const:
+            vars(namespace).setdefault(self.dest, []).append(text)
+        else:
+            setattr(namespace, self.dest, text)
 
 
 class _Switch(argparse.Action):
@@ -40,12 +45,20 @@ class _Switch(argparse.Action):
         setattr(namespace, self.dest, spelling != self.const)
 
 
+class _Clear(argparse.Action):
+    """Leaves no texts, which stands for null or for an empty array."""
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, spelling: Any = None) -> None:
+        setattr(namespace, self.dest, [])
+
+
 class _FlagParser(ArgumentParser):  # type: ignore[misc]
     # argparse-dataclass's own override breaks argparse's mixing of flags and positionals.
     parse_known_args = argparse.ArgumentParser.parse_known_args
 
-    def __init__(self, parser: Parser) -> None:
+    def __init__(self, parser: Parser, argv: Sequence[str]) -> None:
         self._declared = parser.declared
+        self._argv = argv
         super().__init__(parser.flags, add_help=False, allow_abbrev=False, usage="")
         self._negative_number_matcher = _NEGATIVE_NUMBER
         if "-h" not in self._option_string_actions:
@@ -53,145 +66,69 @@ class _FlagParser(ArgumentParser):  # type: ignore[misc]
 
     def add_argument(self, *spellings: str, **options: Any) -> Any:
         own = self._declared.get(options.get("dest", ""))
-        if own is not None:
-            options["default"] = argparse.SUPPRESS
-            if own.repeats:
-                options["action"] = "append"
-            elif own.negation:
-                options |= {"action": _Switch, "nargs": 0, "const": own.negation}
-                spellings = (*spellings, own.negation)
-        return super().add_argument(*spellings, **options)
+        if own is None:
+            return super().add_argument(*spellings, **options)
+
+        given = {"dest": options["dest"], "default": argparse.SUPPRESS}
+        if clear := own.null or own.empty:
+            super().add_argument(clear, action=_Clear, nargs=0, **given)
+        if own.negation:
+            both = (*spellings, own.negation)
+            return super().add_argument(*both, action=_Switch, nargs=0, const=own.negation, **given)
+        return super().add_argument(*spellings, action=_Value, const=own.repeats, **given)
 
     def error(self, message: str) -> NoReturn:
         if found := re.match(r"argument (\S+): expected one argument", message):
-            name = found[1].split("/")[0]
-            message = f"{name} needs a value; if it starts with a dash, write {name}=-VALUE"
-        # argparse quotes what it refuses, and that may be a secret.
-        _refuse((), re.sub(r" '.*", "", message) if "explicit argument" in message else message)
+            message = self._needs_value(found[1].split("/"))
+        elif found := re.match(r"argument ([^\s/]+)\S*: ignored explicit argument", message):
+            # argparse quotes what it refuses, and that may be a secret.
+            message = f"{found[1]} takes no value"
+        elif message.startswith("argument --color"):
+            message = "--color takes auto, always or never"
+        refuse((), message)
+
+    def _needs_value(self, spellings: list[str]) -> str:
+        """Put the word that was taken for a flag into the hint, unless it may be a secret."""
+        name = spellings[0]
+        shows = [own.shows for own in self._declared.values() if name in own.spellings]
+        for word, after in pairwise(self._argv):
+            if word in spellings and re.fullmatch(r"-[^-].{0,40}", after) and "SECRET" not in shows:
+                return f"{name} needs a value; to give it {after}, write {name}={after}"
+        return f"{name} needs a value; if it starts with a dash, write {name}=-VALUE"
 
 
 def parse(parser: Parser, argv: Sequence[str]) -> Parsed:
     split = argv.index("--") if "--" in argv else len(argv)
-    argv, literal = argv[:split], argv[split + 1 :]
+    switches = _switches(parser)
+    argv, literal = [switches.get(word, word) for word in argv[:split]], argv[split + 1 :]
 
-    reader = _FlagParser(parser)
+    reader = _FlagParser(parser, argv)
     reader.add_argument(_POSITIONALS, nargs="*")
     spellings = {found[0] for word in argv if (found := _LONG_FLAG.match(word))}
-    for spelling in sorted(spellings - reader._option_string_actions.keys()):
-        reader.add_argument(spelling, dest=spelling, nargs="?", const=True)
+    unknown = sorted(spellings - reader._option_string_actions.keys())
+    for spelling in unknown:
+        reader.add_argument(spelling, dest=spelling, action=_Value, nargs="?", default=MISSING)
 
-    try:
-        namespace, stray = reader.parse_known_intermixed_args(argv)
-    except InvalidArguments as error:
-        raise _with_value_hint(error, parser, argv) from None
+    namespace, stray = reader.parse_known_intermixed_args(argv)
     if stray:
-        _refuse((), f"{stray[0][:2]} is not a flag; put -- before a value that starts with a dash")
+        refuse((), f"{stray[0][:2]} is not a flag; put -- before a value that starts with a dash")
 
     given = {name: value for name, value in vars(namespace).items() if value is not MISSING}
     positionals = [*given.pop(_POSITIONALS), *literal]
-    undeclared = {name[2:]: given.pop(name) for name in sorted(spellings) if name in given}
+    texts = {name[2:]: given.pop(name) for name in unknown if name in given}
+    undeclared = {name: True if text is None else text for name, text in texts.items()}
     return Parsed(parser.flags(**given), positionals, undeclared)
 
 
-def _with_value_hint(error: InvalidArguments, parser: Parser, argv: Sequence[str]) -> Exception:
-    """Put the word that was taken for a flag into the hint, unless it may be a secret."""
-    for own in parser.declared.values():
-        name = own.spellings[0]
-        if f"{name}=-VALUE" in error.detail and own.shows != "SECRET":
-            values = [after for word, after in pairwise(argv) if word in own.spellings]
-            if values and re.fullmatch(r"-[^-].{0,40}", values[-1]):
-                detail = error.members["errors"][0]["detail"].replace("-VALUE", values[-1])
-                return InvalidArguments.of([Fault((), detail)])
-    return error
-
-
-def document(parser: Parser, parsed: Parsed, limits: Limits) -> Any:
-    arguments: Any = {}
-    if source := parsed.flags._args:
-        data = _contents(source, (), limits) if source == "-" or source[0] == "@" else source
-        arguments = wire.decode_arguments(data, limits.nesting)
-
-    # Shorter paths first, so that `--owner.name` refines `--owner` in either order.
-    for path, value in sorted(_values(parser, parsed, limits), key=lambda pair: len(pair[0])):
-        holder = arguments
-        for step in path[:-1]:
-            if isinstance(holder, dict) and holder.get(step) is None:
-                holder[step] = {}
-            holder = holder[step] if isinstance(holder, dict) else None
-        if isinstance(holder, dict):
-            holder[path[-1]] = value
-    return arguments
-
-
-def _values(parser: Parser, parsed: Parsed, limits: Limits) -> Iterator[tuple[Steps, Any]]:
-    declared = parser.declared
-    given = {name: getattr(parsed.flags, name) for name in declared}
-
-    remaining = list(parsed.positionals)
-    positions = {own.position: name for name, own in declared.items() if own.position is not None}
-    for _, name in sorted(positions.items()):
-        if remaining and declared[name].repeats:
-            given[name], remaining = [*remaining, *(given[name] or ())], []
-        elif remaining and given[name] is None:
-            given[name] = remaining.pop(0)
-    if remaining:
-        _refuse((), f"has {len(remaining)} more than this command takes; quote a value with spaces")
-
-    for name, value in given.items():
-        if value is not None:
-            yield declared[name].path, _read(declared[name], value, limits)
-
-    for spelling, value in parsed.undeclared.items():
-        path, reads = _place(spelling, parser)
-        yield path, value if value is True else text.read(str(value), reads)
-
-
-def _read(own: Flag, value: Any, limits: Limits) -> Any:
-    if own.reads == "bytes":
-        if own.repeats:
-            return [_read_bytes(item, own.path, limits) for item in value]
-        return _read_bytes(value, own.path, limits)
-
-    if own.repeats:
-        return text.read_each(value, own.reads)
-    return value if isinstance(value, bool) else text.read(value, own.reads)
-
-
-def _read_bytes(value: str, path: Steps, limits: Limits) -> str:
-    from base64 import b64encode
-
-    if not value.startswith("@"):
-        return value
-    return b64encode(_contents("-" if value == "@-" else value, path, limits)).decode()
-
-
-def _place(spelling: str, parser: Parser) -> tuple[Steps, str]:
-    """Where an undeclared flag points: under the longest declared flag that it extends."""
-    owners = [
-        own for own in parser.declared.values() if spelling.startswith(f"{own.spellings[0][2:]}.")
-    ]
-    if not owners:
-        return tuple(spelling.split(".")), parser.members
-
-    owner = max(owners, key=lambda own: len(own.path))
-    rest = spelling[len(owner.spellings[0]) - 1 :]
-    steps = rest.split(".") if "object" in owner.members else [rest]
-    return (*owner.path, *steps), owner.members if len(steps) == 1 else text.ANY
-
-
-def _contents(source: str, path: Steps, limits: Limits) -> bytes:
-    try:
-        with (
-            sys.stdin.buffer if source == "-" else Path(source[1:]).expanduser().open("rb") as file
-        ):
-            data = file.read(limits.request_bytes + 1)
-    except OSError as error:
-        _refuse(path, f"cannot read {source[1:]}: {error.strerror}")
-
-    if len(data) > limits.request_bytes:
-        raise TooLarge.request(limits.request_bytes)
-    return data
-
-
-def _refuse(path: Steps, detail: str) -> NoReturn:
+def refuse(path: tuple[str, ...], detail: str) -> NoReturn:
     raise InvalidArguments.of([Fault(path, detail)])
+
+
+def _switches(parser: Parser) -> dict[str, str]:
+    """`--x=true` and `--x=false`, which scripts write, as `--x` and `--no-x`."""
+    return {
+        f"{own.spellings[0]}={value}": spelling
+        for own in parser.declared.values()
+        if own.negation
+        for value, spelling in (("true", own.spellings[0]), ("false", own.negation))
+    }
