@@ -29,6 +29,8 @@ class BaseContext(Generic[State_co]):
         self._feed = feed
         self._loop = asyncio.get_running_loop()
         self._cancelled = False
+        self._task = asyncio.current_task()
+        self._cancellations_before = self._cancellations()
         self._asked = 0
 
     @property
@@ -77,10 +79,15 @@ class BaseContext(Generic[State_co]):
     def _cancel(self) -> None:
         self._cancelled = True
 
+    def _cancellations(self) -> int:
+        return 0 if self._task is None else self._task.cancelling()
+
     async def _stream(self, text: str) -> None:
         if self._feed is not None:
             self._feed.put(Chunk(str(text)))
             await self._feed.drain()
+        else:
+            await asyncio.sleep(0)  # A loop that awaits only this must still be cancellable.
 
     async def _ask(self, message: str, form: Any, key: str | None) -> Any:
         from verbset.dispatch.asking import ask
@@ -91,6 +98,11 @@ class BaseContext(Generic[State_co]):
 
 class Context(BaseContext[State_co]):
     """The context of an `async def` handler."""
+
+    @property
+    def cancelled(self) -> bool:
+        """Whether the caller has gone or the time is up, as a `finally` block may want to know."""
+        return self._cancelled or self._cancellations() > self._cancellations_before
 
     async def stream(self, text: str) -> None:
         """Send partial output, waiting while the reader is behind."""

@@ -25,6 +25,10 @@ def is_cancellation(cause: BaseException) -> bool:
 
 
 def explain(cause: BaseException, op: LoadedOp | None, call: Call) -> OpError:
+    # A task group wraps whatever its tasks raise, though the handler meant it for the caller.
+    while isinstance(cause, BaseExceptionGroup) and cause.split(OpError)[1] is None:
+        cause = cause.exceptions[0]
+
     if isinstance(cause, CannotAsk):
         return OpFailed("This op needs an answer from the user, and this caller cannot ask one.")
 
@@ -44,8 +48,10 @@ def internal(cause: BaseException, op: LoadedOp | None = None, call: Call | None
 
     instance = uuid4().urn
     trace = redact("".join(traceback.format_exception(cause)).rstrip(), op, call)
-    # Indented, so that a caller's text inside an exception cannot pass for a line of the log.
-    trace = "\n".join(f"  {line}" for line in trace.splitlines())
+    # Indented and escaped, so that a caller's text inside an exception can neither pass for a line
+    # of the log nor drive the terminal that shows it.
+    lines = (line if line.isprintable() else repr(line)[1:-1] for line in trace.splitlines())
+    trace = "\n".join(f"  {line}" for line in lines)
     LOGGER.error("%s failed (%s):\n%s", op.declared.name if op else "a call", instance, trace)
     return Internal().having(instance=instance)
 

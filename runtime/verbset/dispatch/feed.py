@@ -1,6 +1,7 @@
 """Carries a handler's events to its peer, in order, from any thread, without blocking it."""
 
 import asyncio
+import logging
 from collections import deque
 from threading import Lock
 
@@ -64,14 +65,17 @@ class Feed:
         return self._pump
 
     async def _deliver(self) -> None:
-        try:
-            while (event := self._take()) is not None:
+        while (event := self._take()) is not None:
+            try:
                 await self._peer.send(event)
-        except OSError:
-            # The reader has gone, and so has the reason to go on.
-            self._closed = True
-            if self._call is not None:
-                self._call.cancel()
+            except OSError:
+                # The reader has gone, and so has the reason to go on.
+                self._closed = True
+                if self._call is not None:
+                    self._call.cancel()
+            except Exception:
+                # As from a client's own callback, which is no reason to fail the op.
+                logging.getLogger("verbset").exception("an event could not be delivered")
 
     def _take(self) -> Event | None:
         with self._lock:

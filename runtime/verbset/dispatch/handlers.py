@@ -1,26 +1,25 @@
 """Runs a handler: its context, its thread if it is sync, its deadline and its events."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator
-from contextlib import aclosing
+from inspect import isawaitable
 from typing import TYPE_CHECKING, Any
 
 from verbset.call import Call
 from verbset.context import BaseContext, Context, SyncContext
 from verbset.dispatch.feed import Feed
 from verbset.dispatch.loaded import LoadedOp
+from verbset.dispatch.pieces import Pieces
 from verbset.errors import Timeout
 
 if TYPE_CHECKING:
     from verbset.dispatch.dispatcher import Dispatcher
 
-_END = object()
-
 
 async def run(dispatcher: "Dispatcher", op: LoadedOp, call: Call, args: Any) -> Any:
+    kind = Context if op.is_async else SyncContext
     state = None if op.declared.stateless else await dispatcher.lifespan.open()
     feed = Feed(call.peer) if call.peer.listens else None
-    context = (Context if op.is_async else SyncContext)(dispatcher, call, state, feed)
+    context = kind(dispatcher, call, state, feed)
     await call.peer.started()
 
     try:
@@ -50,40 +49,23 @@ async def _within(seconds: float, work: Any) -> Any:
 async def _handle(
     dispatcher: "Dispatcher", op: LoadedOp, call: Call, args: Any, context: BaseContext[Any]
 ) -> Any:
+    declared = op.declared
+    pieces = Pieces(call.peer, declared.media_type) if declared.result == "bytes" else None
     try:
-        if op.is_async:
-            value = op.handler(args, context)
-            if not isinstance(value, AsyncIterator):
-                value = await value
+        if isinstance(context, SyncContext):
+            value = await dispatcher.threads.run(_handle_in_thread, op, args, context, pieces)
         else:
-            value = await dispatcher.threads.run(op.handler, args, context)
-
-        if op.declared.result == "bytes" and isinstance(value, Iterator | AsyncIterator):
-            return await _deliver(_pieces(dispatcher, value), call, op.declared.media_type)
-        return value
+            value = op.handler(args, context)
+            if isawaitable(value):
+                value = await value
+        return value if pieces is None else await pieces.drain(value)
     except asyncio.CancelledError:
         context._cancel()
         raise
 
 
-async def _deliver(pieces: Any, call: Call, media_type: str) -> bytes:
-    """Drain a streamed result inside the call, so that its deadline and audit line cover it."""
-    gathered = bytearray()
-    async with aclosing(pieces):
-        async for piece in pieces:
-            if not isinstance(piece, bytes):
-                raise TypeError(f"a bytes op yielded {type(piece).__name__}")
-            if call.peer.takes_bytes:
-                await call.peer.write(piece, media_type)
-            else:
-                gathered += piece
-    return bytes(gathered)
-
-
-async def _pieces(dispatcher: "Dispatcher", source: Any) -> AsyncIterator[Any]:
-    if isinstance(source, AsyncIterator):
-        async for piece in source:
-            yield piece
-    else:
-        while (piece := await dispatcher.threads.run(next, source, _END)) is not _END:
-            yield piece
+def _handle_in_thread(
+    op: LoadedOp, args: Any, context: SyncContext[Any], pieces: Pieces | None
+) -> Any:
+    value = op.handler(args, context)
+    return value if pieces is None else pieces.drain_in_thread(value, context._wait)

@@ -2,7 +2,7 @@
 
 import json
 from functools import cached_property
-from inspect import isasyncgenfunction, iscoroutinefunction
+from inspect import isasyncgenfunction, iscoroutinefunction, unwrap
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -20,11 +20,20 @@ class LoadedOp:
 
     @cached_property
     def handler(self) -> Any:
-        return resolve(self.declared.handler)
+        try:
+            return resolve(self.declared.handler)
+        except (AttributeError, ModuleNotFoundError) as error:
+            error.add_note(
+                f"The handler of {self.declared.name} is {self.declared.handler}. "
+                "If it is not written yet, `verbset scaffold` adds it."
+            )
+            raise
 
     @cached_property
     def is_async(self) -> bool:
-        return iscoroutinefunction(self.handler) or isasyncgenfunction(self.handler)
+        # A decorator's plain wrapper, or a callable object, may stand before the `async def`.
+        layers = (self.handler, unwrap(self.handler, stop=_is_async), type(self.handler).__call__)
+        return any(map(_is_async, layers))
 
     @cached_property
     def args(self) -> TypeAdapter[Any]:
@@ -38,3 +47,7 @@ class LoadedOp:
     def schema(self) -> Any:
         """The published schema of the arguments, which leaves out those of narrower reach."""
         return json.loads(self.app.read(f"schemas/{module_name(self.declared.name)}.input.json"))
+
+
+def _is_async(function: Any) -> bool:
+    return iscoroutinefunction(function) or isasyncgenfunction(function)

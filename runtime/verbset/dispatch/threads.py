@@ -13,6 +13,11 @@ from queue import SimpleQueue
 from threading import Semaphore, Thread
 from typing import Any
 
+STARTED: contextvars.ContextVar[list[Future[Any]] | None] = contextvars.ContextVar(
+    "started", default=None
+)
+"""Collects the work that a task hands to threads, for whoever must know when it really ends."""
+
 _GRACE_SECONDS = 1.0
 
 
@@ -25,10 +30,12 @@ class Threads:
 
     async def run(self, function: Callable[..., Any], *arguments: Any) -> Any:
         if not self._idle.acquire(blocking=False):
-            self._count += 1
             Thread(target=self._serve, args=(self._work, self._idle), daemon=True).start()
+            self._count += 1
 
         future: Future[Any] = Future()
+        if (started := STARTED.get()) is not None:
+            started.append(future)
         self._running.add(future)
         future.add_done_callback(self._running.discard)
         self._work.put((future, partial(contextvars.copy_context().run, function, *arguments)))
@@ -42,6 +49,8 @@ class Threads:
         """Give cancelled handlers a moment to notice, before their state is closed under them."""
         if running := [asyncio.wrap_future(future) for future in self._running.copy()]:
             await asyncio.wait(running, timeout=_GRACE_SECONDS)
+        for waiter in running:
+            waiter.cancel()  # Or a thread that ends later would call into a closed loop.
 
         for _ in range(self._count):
             self._work.put(None)
