@@ -81,8 +81,8 @@ def _flag(spec: Spec, field: Field, spelling: str, path: tuple[str, ...], taken:
     if choices and not negation and shows != "|".join(choices):
         facts.append(f"one of {', '.join(choices)}")
     facts += ["may be repeated"] if item else []
-    for type in dict.fromkeys([id(field.type), id(value)]):
-        facts += prose.rules(spec.resolve(field.type if type == id(field.type) else value))
+    facts += prose.rules(spec.resolve(field.type))
+    facts += [f"each {rule}" for rule in prose.rules(spec.resolve(item))] if item else []
     facts += prose.fallback(field)
 
     description = field.type.description or spec.resolve(field.type).description
@@ -97,6 +97,9 @@ def _flag(spec: Spec, field: Field, spelling: str, path: tuple[str, ...], taken:
         position=None,
         members=reading.other_members(spec, field.type),
         choices=choices,
+        null=None,
+        empty=None,
+        required=field.required and not field.setting,
     )
 
 

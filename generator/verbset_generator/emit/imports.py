@@ -48,7 +48,7 @@ class Imports:
         margin = " " * indent
         for module in sorted(self._modules):
             sections.setdefault(self._section(module), []).append(f"{margin}import {module}")
-        for (module, _), listed in wanted.items():
+        for (module, _), listed in sorted(wanted.items(), key=lambda own: -self._dots(own[0][0])):
             start = f"from {self._relative(module)} import "
             line = margin + start + ", ".join(listed)
             if len(line) > source.WIDTH:
@@ -62,6 +62,10 @@ class Imports:
         if module.startswith(f"{self._package}."):
             return 3
         return 1 if module.partition(".")[0] in sys.stdlib_module_names else 2
+
+    def _dots(self, module: str) -> int:
+        relative = self._relative(module)
+        return len(relative) - len(relative.lstrip("."))
 
     def _relative(self, module: str) -> str:
         """A relative import sorts the same whatever a project takes for its own packages."""

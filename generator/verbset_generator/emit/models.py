@@ -147,7 +147,9 @@ def _op(classes: Classes, op: Op) -> File:
         types["returns"] = subscript(module.imports.builtin("list"), block)
 
     constructor = module.imports.name("verbset.declarations", "Op")
-    declared = source.declaration(_declared(classes.spec, op), name=constructor, **types)
+    declared = source.declaration(
+        _declared(classes.spec, op), name=constructor, positional=0, **types
+    )
     return module_file(name, module, [*blocks, Statement(after("OP = ", declared))])
 
 

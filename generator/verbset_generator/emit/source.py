@@ -1,4 +1,4 @@
-"""Python expressions, laid out as a formatter would. Spec text enters source here and nowhere else."""
+"""Python expressions, laid out as a formatter would. Spec text enters source only here."""
 
 import re
 import textwrap

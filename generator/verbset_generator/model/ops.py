@@ -51,6 +51,9 @@ class Mcp:
     """The tool's name with the prefix, or `None` for an op that is only a resource or a prompt."""
     resource: Resource | None = None
     prompt: Prompt | None = None
+    task_required: bool = False
+    ask: tuple[str, ...] = ()
+    """Arguments that the user is asked for when a call leaves them out."""
 
 
 @dataclass(frozen=True)

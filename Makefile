@@ -1,0 +1,47 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/.ready
+
+APPS := $(patsubst %/pyproject.toml,%,$(wildcard apps/*/pyproject.toml))
+APP_PACKAGES := $(wildcard apps/*/src/*/__init__.py apps/*/generated/*/__init__.py)
+SOURCE := runtime/verbset generator/verbset_generator generated/verbset_api $(dir $(APP_PACKAGES))
+
+.PHONY: demo test test-all generate lint conformance pin
+
+demo: generate ## One call, answered by the CLI, HTTP and MCP.
+	$(BIN)/python apps/tracker/demo.py
+
+test: $(READY) ## The tests that need only Python.
+	$(BIN)/pytest -n auto -m "not slow"
+
+test-all: $(READY) ## The slow ones too.
+	$(BIN)/pytest -n auto
+
+generate: $(READY) ## Rewrite each generated/ from its schema/.
+	$(BIN)/python -m verbset_generator schema generated
+	@for app in $(APPS); do $(BIN)/verbset generate $$app/schema --out $$app/generated || exit; done
+
+lint: $(READY) ## ruff, mypy, the import contract, and that generated code is current.
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy --strict $(SOURCE)
+	$(BIN)/lint-imports
+	@for app in . $(APPS); do $(BIN)/verbset generate $$app/schema --out $$app/generated --check || exit; done
+
+conformance: $(READY) tests/node/node_modules ## The official MCP suite; needs Node 22.
+	$(BIN)/python -m tests.conformance
+
+pin: ## Renew requirements-dev.txt; needs uv.
+	uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
+		pyproject.toml requirements-dev.in --output-file requirements-dev.txt
+
+tests/node/node_modules: tests/node/package.json
+	npm install --prefix tests/node --no-package-lock --no-audit --no-fund
+	@touch $@
+
+$(READY): requirements-dev.txt pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --no-deps --requirement requirements-dev.txt
+	$(BIN)/pip install --quiet --no-deps --no-build-isolation $(addprefix --editable ./,. $(APPS))
+	@touch $@

@@ -1,0 +1,26 @@
+"""`python -m verbset_generator SPEC DIR` regenerates without importing `verbset_api`.
+
+It is how the `verbset` command itself is made, and how it is mended when it cannot start.
+"""
+
+import sys
+from pathlib import Path
+
+from verbset_generator import output, spec
+from verbset_generator.emit import emit
+
+
+def main(source: str, out: str) -> int:
+    checked = spec.load(Path(source))
+    for problem in checked.problems:
+        print(f"{problem.place}: {problem.code}: {problem.message} {problem.hint}", file=sys.stderr)
+    if checked.spec is None:
+        return 1
+
+    files, folder = emit(checked.spec), Path(out, checked.spec.package)
+    if output.differences(files, folder):
+        output.write(files, folder)
+    return 0
+
+
+raise SystemExit(main(*sys.argv[1:]))
