@@ -1,0 +1,167 @@
+"""What a surface can do with jobs: accept, read, follow, answer and cancel them."""
+
+import asyncio
+import re
+import time
+from collections.abc import AsyncIterator, Collection, Mapping
+from typing import TYPE_CHECKING, Any
+
+from verbset import reach
+from verbset.call import Call, Caller, Note, Result
+from verbset.declarations import Application
+from verbset.dispatch.dispatcher import Dispatcher
+from verbset.dispatch.loaded import LoadedOp
+from verbset.errors import Busy, Fault, InvalidArguments, UnknownJob
+from verbset.jobs import tuning
+from verbset.jobs.extra import open_store
+from verbset.jobs.job import Job
+from verbset.jobs.tuning import keep_seconds
+from verbset.reach import Surface
+
+if TYPE_CHECKING:
+    from verbset.jobs.ledger import Ledger
+    from verbset.jobs.queue import Queue
+    from verbset.jobs.store import Store
+
+__all__ = ["accept", "answer", "cancel", "follow", "get", "keep_seconds", "submit"]
+
+_ID = re.compile(r"[0-9a-f]{32}")
+_FOLLOW_SECONDS = 0.1
+
+
+async def submit(dispatcher: Dispatcher, call: Call) -> Result:
+    """Accept a job from the command line, where no server stands by to run it."""
+    job = await accept(dispatcher, call)
+    if warning := await worker_warning(dispatcher.app):
+        await call.peer.send(Note(warning))
+    return Result(job.document, "json", "application/json")
+
+
+async def accept(
+    dispatcher: Dispatcher,
+    call: Call,
+    *,
+    answers: Mapping[str, Any] | None = None,
+    can_ask: Collection[str] = (),
+) -> Job:
+    """Store a call that is fit to run.
+
+    `answers` are to questions that its handler will ask; `can_ask` has the methods of those that
+    the caller could still answer.
+    """
+
+    async def defer(op: LoadedOp, call: Call) -> Result:
+        if not op.declared.job:
+            raise InvalidArguments.of([Fault((), "only an op with `job: true` can run as a job")])
+
+        now = time.time()
+        job = Job(
+            op=call.op,
+            surface=call.surface,
+            caller=call.caller,
+            trigger="background",
+            exclusive=op.declared.guard is not None,
+            created_at=now,
+            updated_at=now,
+            answers=dict(answers or {}),
+            can_ask=sorted(can_ask),
+        )
+        store = open_store(dispatcher.app)
+        queue = await store.queue()
+        arguments = _from_settings(dispatcher, op, call) | call.arguments
+        await store.write(_add, queue, job, arguments, tuning.most_queued(dispatcher.app))
+        queue.wake()
+        call.audit["job"] = job.id
+        return Result(job, "json", "application/json")
+
+    accepted: Job = (await dispatcher.dispatch(call, defer)).value
+    return accepted
+
+
+def _from_settings(dispatcher: Dispatcher, op: LoadedOp, call: Call) -> dict[str, Any]:
+    """The values that settings give the arguments now, since a worker's settings may differ."""
+    wanted = {name: key for name, key in op.declared.settings.items() if name not in call.arguments}
+    if not wanted:
+        return {}
+
+    declared = dispatcher.app.declared("settings:SETTINGS")
+    values = dispatcher.settings().model_dump(mode="json", by_alias=True)
+    storable = {name: key for name, key in wanted.items() if not declared[key].secret}
+    return {name: values[key] for name, key in storable.items() if values.get(key) is not None}
+
+
+def _add(ledger: "Ledger", queue: "Queue", job: Job, arguments: Any, most_queued: int) -> None:
+    if busy := ledger.overlap(job, queued=True):
+        raise busy
+    if ledger.count_queued() >= most_queued:
+        raise Busy(f"The limit of {most_queued} queued jobs is reached. Try again later.")
+
+    ledger.add(job, arguments)
+    queue.put(ledger.connection, job.id)
+
+
+async def get(dispatcher: Dispatcher, id: str, surface: Surface, caller: Caller | None) -> Job:
+    store = open_store(dispatcher.app)
+    if not _ID.fullmatch(id) or not store.database.exists():
+        raise UnknownJob
+
+    await release_abandoned(store)
+    job = await store.read(lambda ledger: ledger.get(id))
+    if job is None or not _may_see(dispatcher.app, job, surface, caller):
+        raise UnknownJob
+    return job
+
+
+async def follow(
+    dispatcher: Dispatcher, id: str, surface: Surface, caller: Caller | None
+) -> AsyncIterator[Job]:
+    """Give the job now and after each change, until it has ended."""
+    shown = None
+    while shown is None or not shown.ended:
+        job = await get(dispatcher, id, surface, caller)
+        if job == shown:
+            await asyncio.sleep(_FOLLOW_SECONDS)
+        else:
+            yield (shown := job)
+
+
+async def cancel(dispatcher: Dispatcher, id: str, surface: Surface, caller: Caller | None) -> Job:
+    job = await get(dispatcher, id, surface, caller)
+    return await open_store(dispatcher.app).write(lambda ledger: ledger.cancel(id)) or job
+
+
+async def answer(
+    dispatcher: Dispatcher,
+    id: str,
+    surface: Surface,
+    caller: Caller | None,
+    answers: Mapping[str, Any],
+) -> Job:
+    job = await get(dispatcher, id, surface, caller)
+    return await open_store(dispatcher.app).write(lambda own: own.answer(id, answers)) or job
+
+
+async def release_abandoned(store: "Store") -> None:
+    """Make the ledger true before it is read, since no worker may be there to do so."""
+    if await store.read(lambda ledger: ledger.absent_holders()):
+        await store.write(lambda ledger: ledger.release_abandoned())
+
+
+async def worker_warning(app: Application) -> str | None:
+    if await open_store(app).read(lambda ledger: ledger.has_worker()):
+        return None
+    return f"No worker is running. Nothing starts until `{app.name} worker` or `{app.name} serve`."
+
+
+def is_local(surface: Surface) -> bool:
+    return reach.extends("operator", surface)
+
+
+def _may_see(app: Application, job: Job, surface: Surface, caller: Caller | None) -> bool:
+    if is_local(surface):
+        return True
+
+    access = app.ops.get(job.op)
+    if access is None or not reach.offers(access, surface, caller.scopes if caller else None):
+        return False
+    return not is_local(job.surface) and (job.caller and job.caller.id) == (caller and caller.id)

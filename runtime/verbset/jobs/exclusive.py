@@ -1,0 +1,113 @@
+"""The guard of an op with `exclusive: true`: one run at a time, and each in the history."""
+
+import asyncio
+import time
+from contextlib import suppress
+from copy import copy
+from typing import TYPE_CHECKING, Any, cast
+
+from verbset.call import Call, Event, Peer, Proceed, Suspended
+from verbset.dispatch import failures, results
+from verbset.dispatch.dispatcher import Dispatcher
+from verbset.errors import Cancelled, Internal, OpError
+from verbset.jobs import tuning
+from verbset.jobs.extra import open_store
+from verbset.jobs.job import Job, new_id
+
+if TYPE_CHECKING:
+    from verbset.jobs.attempt import Attempt
+    from verbset.jobs.ledger import Ledger
+
+
+async def guard(dispatcher: Dispatcher, call: Call, proceed: Proceed) -> Any:
+    if call.surface in ("job", "schedule"):
+        return await proceed(call)  # Its worker waited for its turn.
+
+    store = open_store(dispatcher.app)
+
+    from verbset.jobs.attempt import Attempt, after
+
+    job = _manual_run(call)
+    attempt = Attempt(store, job)
+    leave = await store.enter(job.id)
+    try:
+        await store.write(_begin, job, tuning.keep_seconds(dispatcher.app))
+        return await _record(dispatcher, call, proceed, attempt)
+    except Suspended:
+        # It will start again from the top once the caller has answered, and is recorded then.
+        await store.write(lambda ledger: ledger.remove(job))
+        raise
+    finally:
+        after(attempt.lingering, leave)
+
+
+def _manual_run(call: Call) -> Job:
+    id, now = new_id(), time.time()
+    return Job(
+        id=id,
+        op=call.op,
+        surface=call.surface,
+        caller=call.caller,
+        trigger="manual",
+        exclusive=True,
+        state="running",
+        attempt=1,
+        holder=id,
+        created_at=now,
+        updated_at=now,
+        started_at=now,
+    )
+
+
+def _begin(ledger: "Ledger", job: Job, keep_seconds: float) -> None:
+    if busy := ledger.overlap(job, queued=False):
+        raise busy
+
+    ledger.prune(job.created_at - keep_seconds)  # An application may never start a worker.
+    ledger.add(job)
+
+
+async def _record(dispatcher: Dispatcher, call: Call, proceed: Proceed, attempt: "Attempt") -> Any:
+    op = dispatcher.load(call.op)
+    # A handler may repeat a secret in what it reports or returns, so such a run stores none of it.
+    is_discreet = bool(op.declared.secret)
+    overheard = copy(call)
+    if not is_discreet:
+        overheard.peer = cast(Peer, _Overheard(call.peer, attempt))
+
+    async def end(*state: Any, **outcome: Any) -> None:
+        with suppress(OpError):  # The store has logged its failure, and the work is done.
+            await attempt.end(*state, **outcome)
+
+    try:
+        value = await attempt.run(lambda: proceed(overheard))
+        result = results.check(op, value)
+    except (asyncio.CancelledError, Cancelled):
+        await end("cancelled")
+        raise
+    except (Exception, SystemExit) as cause:
+        error = cause if isinstance(cause, OpError) and hasattr(cause, "code") else Internal()
+        detail = failures.redact(error.detail, op, call)
+        await end("failed", error=error.document | {"detail": detail})
+        raise
+
+    await end("succeeded", result=None if is_discreet or result.kind == "bytes" else result)
+    return value
+
+
+class _Overheard:
+    """The caller's peer, whose events go to the ledger too."""
+
+    listens = True
+
+    def __init__(self, peer: Peer, attempt: "Attempt") -> None:
+        self._peer = peer
+        self._attempt = attempt
+
+    async def send(self, event: Event) -> None:
+        await self._attempt.send(event)
+        if self._peer.listens:
+            await self._peer.send(event)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._peer, name)

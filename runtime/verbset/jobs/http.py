@@ -1,0 +1,37 @@
+"""The routes of jobs."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from functools import partial
+
+from verbset import wire
+from verbset.dispatch.dispatcher import Dispatcher
+from verbset.exchange import JSON, Exchange
+from verbset.http.requests import read_call
+from verbset.http.responses import Whole
+from verbset.http.routes import segments
+from verbset.jobs import api
+from verbset.jobs.job import Job
+
+Endpoint = Callable[[Exchange], Awaitable[None]]
+
+
+def endpoints(dispatcher: Dispatcher) -> Mapping[tuple[str, str], Endpoint]:
+    return {
+        ("POST", "/ops/{name}/jobs"): partial(_accept, dispatcher),
+        ("GET", "/jobs/{id}"): partial(_show, dispatcher, api.get),
+        ("DELETE", "/jobs/{id}"): partial(_show, dispatcher, api.cancel),
+    }
+
+
+async def _accept(dispatcher: Dispatcher, exchange: Exchange) -> None:
+    call = await read_call(dispatcher, exchange, segments(exchange.path)[1], Whole(exchange))
+    job = await api.accept(dispatcher, call)
+    headers = {**JSON, "Location": f"{exchange.prefix}/jobs/{job.id}"}
+    await exchange.respond(202, headers, wire.encode(job.document))
+
+
+async def _show(
+    dispatcher: Dispatcher, action: Callable[..., Awaitable[Job]], exchange: Exchange
+) -> None:
+    job = await action(dispatcher, segments(exchange.path)[1], "http", exchange.caller)
+    await exchange.respond(200, {**JSON, "Cache-Control": "no-store"}, wire.encode(job.document))

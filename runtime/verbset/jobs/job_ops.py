@@ -1,0 +1,54 @@
+"""The handlers of `jobs list`, `jobs show`, `jobs wait` and `jobs cancel`."""
+
+from typing import Any
+
+from verbset.context import Context
+from verbset.jobs import api
+from verbset.jobs.extra import open_store
+from verbset.jobs.job import Job
+
+
+async def jobs_list(args: Any, ctx: Context) -> dict[str, Any]:
+    return {"jobs": [job.document for job in await latest(args, ctx)]}
+
+
+async def jobs_show(args: Any, ctx: Context) -> dict[str, Any]:
+    return (await api.get(ctx._dispatcher, args.id, ctx.surface, ctx.caller)).document
+
+
+async def jobs_cancel(args: Any, ctx: Context) -> dict[str, Any]:
+    return (await api.cancel(ctx._dispatcher, args.id, ctx.surface, ctx.caller)).document
+
+
+async def jobs_wait(args: Any, ctx: Context) -> dict[str, Any]:
+    before: Job | None = None
+    async for job in api.follow(ctx._dispatcher, args.id, ctx.surface, ctx.caller):
+        is_newly_queued = job.state == "queued" and (before is None or before.state != "queued")
+        if is_newly_queued and (warning := await api.worker_warning(ctx._dispatcher.app)):
+            ctx.note(warning)
+        if not job.ended or before is not None:
+            _relay(before, job, ctx)
+        before = job
+    return job.document | {"ok": job.state == "succeeded"}
+
+
+def _relay(before: Job | None, job: Job, ctx: Context) -> None:
+    if before is not None and job.attempt > max(before.attempt, 1):
+        ctx.note(f"Its worker stopped. Attempt {job.attempt} starts from the top.")
+
+    unseen = job.note_count - (before.note_count if before else 0)
+    for note in job.notes[-unseen:] if unseen > 0 else ():
+        ctx.note(note)
+    if job.progress is not None and job.progress != (before and before.progress):
+        ctx.progress(*job.progress)
+
+
+async def latest(args: Any, ctx: Context, *, history: bool = False) -> list[Job]:
+    """The jobs that the filters in `args` select."""
+    store = open_store(ctx._dispatcher.app)
+    if not store.database.exists():
+        return []
+
+    await api.release_abandoned(store)
+    filters = args.model_dump(mode="json", by_alias=True)
+    return await store.read(lambda ledger: ledger.latest(history=history, **filters))

@@ -1,0 +1,127 @@
+"""The handlers of `schedule set`, `schedule remove`, `schedules` and `history`.
+
+A spec may make the last two public, so they show no job's id, caller, arguments or result, and of
+an error only its code.
+"""
+
+import time
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+from zoneinfo import ZoneInfo
+
+from verbset import reach
+from verbset.context import Context
+from verbset.declarations import Application, Schedule
+from verbset.errors import OpFailed
+from verbset.jobs import api
+from verbset.jobs.extra import open_store
+from verbset.jobs.job import Job, present
+from verbset.jobs.job_ops import latest
+
+if TYPE_CHECKING:
+    from verbset.jobs.store import Store
+    from verbset.jobs.timetable import Entry
+
+_SHOWN = ("op", "state", "trigger", "schedule", "created_at", "started_at", "ended_at")
+
+
+async def schedule_set(args: Any, ctx: Context) -> dict[str, Any]:
+    app = ctx._dispatcher.app
+    store = open_store(app)
+
+    from verbset.jobs import scheduler, timetable
+
+    given = args.model_dump(mode="json", by_alias=True)
+    name = given.pop("name")
+    _refuse_declared(app, name)
+    schedule = Schedule(**given | {"op": _op_named(app, given["op"])})
+    scheduler.check(ctx._dispatcher, schedule)
+
+    entry = await store.write(timetable.put, name, schedule, declared=False, now=time.time())
+    if warning := await api.worker_warning(app):
+        ctx.note(warning)
+    return await _describe(store, entry)
+
+
+async def schedule_remove(args: Any, ctx: Context) -> dict[str, Any]:
+    app = ctx._dispatcher.app
+    store = open_store(app)
+
+    from verbset.jobs import timetable
+
+    _refuse_declared(app, args.name)
+    if not store.database.exists() or not await store.write(timetable.remove, args.name):
+        raise OpFailed(f"There is no schedule {args.name}. `{app.name} schedules` lists them.")
+    return {"removed": args.name}
+
+
+async def schedules(args: Any, ctx: Context) -> dict[str, Any]:
+    app = ctx._dispatcher.app
+    store = open_store(app)
+
+    from verbset.jobs import timetable
+
+    stored = {}
+    if store.database.exists():
+        await api.release_abandoned(store)
+        stored = await store.read(timetable.entries)
+
+    # The spec is right about its own schedules, whether or not a worker has stored them yet.
+    entries = {name: entry for name, entry in stored.items() if not entry.declared}
+    for name, schedule in app.schedules.items():
+        entry = stored.get(name) or timetable.Entry(name, schedule, True, 0)
+        entries[name] = entry._replace(definition=schedule, declared=True)
+    return {"schedules": [await _describe(store, entries[name]) for name in sorted(entries)]}
+
+
+async def history(args: Any, ctx: Context) -> dict[str, Any]:
+    ops = ctx._dispatcher.app.ops
+    jobs = await latest(args, ctx, history=True)
+    if not api.is_local(ctx.surface):
+        jobs = [job for job in jobs if job.op in ops and reach.reaches(ops[job.op], "schedule")]
+    return {"runs": [_run(job) for job in jobs]}
+
+
+def _run(job: Job) -> dict[str, Any]:
+    shown = {name: value for name, value in job.document.items() if name in _SHOWN}
+    return shown | present(error=job.error and job.error["code"])
+
+
+async def _describe(store: "Store", entry: "Entry") -> dict[str, Any]:
+    from verbset.jobs import cron
+
+    schedule, last_job = entry.definition, entry.last_job
+    last = None if last_job is None else await store.read(lambda ledger: ledger.get(last_job))
+    described = {
+        "name": entry.name,
+        "op": schedule.op,
+        "cron": schedule.cron,
+        "zone": schedule.zone,
+        "jitter": int(schedule.jitter),
+        "catch_up": schedule.catch_up,
+        "declared": entry.declared,
+        "next_fire": None,
+        "last_fire": None,
+        "last_state": last and last.state,
+        "failures_in_a_row": entry.failures,
+    }
+    if not cron.faults(schedule):
+        after = max(time.time(), entry.settled_until)
+        described["next_fire"] = _local(cron.next_fire(entry.name, schedule, after), schedule)
+        described["last_fire"] = last and _local(last.created_at, schedule)
+    return described
+
+
+def _local(seconds: float, schedule: Schedule) -> str:
+    return datetime.fromtimestamp(int(seconds), ZoneInfo(schedule.zone)).isoformat()
+
+
+def _refuse_declared(app: Application, name: str) -> None:
+    if name in app.schedules:
+        raise OpFailed(f"The schedule {name} is declared in the spec. Change it there.")
+
+
+def _op_named(app: Application, name: str) -> str:
+    """An op by its own name, or by its command's, which is the one that an operator knows."""
+    command = app.declared("cli:COMMANDS").get(name)
+    return name if name in app.ops or command is None else str(command.op)

@@ -1,0 +1,125 @@
+"""Checks schedules, and fires them as jobs.
+
+Any number of workers may do so. A fire is decided, recorded and queued in one transaction, in
+which the schedule's `settled_until` passes it, so no other worker can fire it again.
+"""
+
+import time
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from verbset import reach
+from verbset.call import Call
+from verbset.declarations import Schedule
+from verbset.dispatch import arguments
+from verbset.dispatch.dispatcher import Dispatcher
+from verbset.errors import Fault, InvalidArguments, OpError, OpFailed
+from verbset.jobs import cron, timetable
+from verbset.jobs.job import Job, Trigger
+from verbset.jobs.ledger import Ledger
+from verbset.jobs.store import Store
+
+if TYPE_CHECKING:
+    from verbset.jobs.queue import Queue
+
+
+def check(dispatcher: Dispatcher, schedule: Schedule) -> None:
+    """Raise `InvalidArguments` with all that keeps a schedule from running."""
+    if faults := [*cron.faults(schedule), *_call_faults(dispatcher, schedule)]:
+        raise InvalidArguments.of(faults)
+
+
+def _call_faults(dispatcher: Dispatcher, schedule: Schedule) -> list[Fault]:
+    access = dispatcher.app.ops.get(schedule.op)
+    if access is None:
+        return [Fault(("op",), "must be the name of an op")]
+    if not reach.reaches(access, "schedule"):
+        return [Fault(("op",), f"has `reach: {access.reach}`, which no schedule may run")]
+
+    op = dispatcher.load(schedule.op)
+    secrets = [name for name in op.declared.secret if name in schedule.args]
+    faults = [Fault(("args", name), "is secret, and so cannot be stored") for name in secrets]
+    if op.declared.confirm is not None and not schedule.confirm:
+        faults.append(Fault(("confirm",), "must be true, since the op asks for confirmation"))
+
+    call = Call(schedule.op, dict(schedule.args), "schedule")
+    try:
+        arguments.validate(op, call, dispatcher.settings)
+    except InvalidArguments as error:
+        for own in error.members["errors"]:
+            steps = [
+                step.replace("~1", "/").replace("~0", "~") for step in own["pointer"].split("/")
+            ]
+            faults.append(Fault(("args", *steps[1:]), own["detail"]))
+    return faults
+
+
+class Scheduler:
+    def __init__(self, dispatcher: Dispatcher, store: Store, queue: "Queue") -> None:
+        self._dispatcher = dispatcher
+        self._store = store
+        self._queue = queue
+        self.awake_since = time.time()
+
+    async def prepare(self) -> None:
+        app = self._dispatcher.app
+        for name, schedule in app.schedules.items():
+            self._require(name, schedule, "Mend it in the spec.")
+
+        await self._store.write(timetable.declare, app.schedules, self.awake_since)
+        for name, entry in (await self._store.read(timetable.entries)).items():
+            if not entry.declared:
+                advice = f"Set it again, or run `{app.name} schedule remove {name}`."
+                self._require(name, entry.definition, advice)
+
+    def _require(self, name: str, schedule: Schedule, advice: str) -> None:
+        try:
+            check(self._dispatcher, schedule)
+        except OpError as error:
+            detail = error.detail.removesuffix(".")
+            raise OpFailed(f"The schedule {name} cannot run: {detail}. {advice}") from None
+
+    async def look(self, now: float | None = None) -> None:
+        """Fire what is due."""
+        now = time.time() if now is None else now
+        for name in await self._store.read(self._due, now):
+            await self._store.write(self._fire, name, now)
+            self._queue.wake()
+
+    def _due(self, ledger: Ledger, now: float) -> list[str]:
+        entries = timetable.entries(ledger).values()
+        return [
+            entry.name
+            for entry in entries
+            if cron.next_fire(entry.name, entry.definition, entry.settled_until) <= now
+        ]
+
+    def _fire(self, ledger: Ledger, name: str, now: float) -> None:
+        # Read again, since another worker may have fired it, or an operator removed it.
+        if (entry := timetable.entries(ledger, name).get(name)) is None:
+            return
+
+        times = {"settled_until": entry.settled_until, "awake_since": self.awake_since, "now": now}
+        trigger = cron.due(name, entry.definition, **times)
+        if trigger == "missed":
+            timetable.settle(ledger, entry, now, None)
+        elif trigger is not None:
+            timetable.settle(ledger, entry, now, self._add(ledger, entry, trigger, now).id)
+
+    def _add(self, ledger: Ledger, entry: timetable.Entry, trigger: Trigger, now: float) -> Job:
+        op, app = entry.definition.op, self._dispatcher.app
+        job = Job(
+            op=op,
+            surface="schedule",
+            trigger=trigger,
+            schedule=entry.name,
+            exclusive=op in app.ops and app.op(op).guard is not None,
+            created_at=now,
+            updated_at=now,
+        )
+        if busy := ledger.overlap(job, queued=True):
+            ledger.add(replace(job, state="skipped", ended_at=now, error=busy.document))
+        else:
+            ledger.add(job, dict(entry.definition.args))
+            self._queue.put(ledger.connection, job.id)
+        return job
