@@ -18,7 +18,7 @@ def missing():
         return "the Node packages are missing: run `npm --prefix tests/node install`"
 
     if shutil.which(node):
-        version = subprocess.run([node, "--version"], capture_output=True, text=True).stdout
+        version = subprocess.check_output([node, "--version"], text=True)
         if int(version.removeprefix("v").partition(".")[0]) >= 22:
             return None
     return "Node 22 or later is not on PATH"

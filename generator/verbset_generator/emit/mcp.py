@@ -1,26 +1,52 @@
-"""The MCP listing, in the form that the most hosts accept, and the catalog behind it."""
+"""The MCP listings, in the form that the most hosts accept, and the catalog behind them."""
 
-from collections.abc import Iterator
-from typing import Any
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal
 
-from verbset.mcp.catalog import Catalog, Tool
-from verbset_generator.emit import prose, schemas, source
+from verbset import wire
+from verbset.mcp.catalog import Binding, Catalog, Tool
+from verbset_generator.emit import discovery, prose, reading, schemas, source
 from verbset_generator.emit.rendering import File, json_file, render
-from verbset_generator.model import Field, Map, Named, Object, Op, Spec
+from verbset_generator.model import Choice, Field, Map, Named, Object, Op, Spec
 
 
 def emit(spec: Spec) -> Iterator[File]:
-    ops = {op.mcp.tool: op for op in spec.ops_on("mcp") if op.mcp and op.mcp.tool}
-    tools = {
-        name: source.declaration(Tool(op.name, is_wrapped(spec, op)), positional=1)
-        for name, op in ops.items()
-    }
-    catalog = Catalog(instructions=spec.mcp.instructions, protocol_errors=spec.mcp.protocol_errors)
-    declared = source.declaration(catalog, tools=source.mapping(tools))
-    yield render(
-        "mcp/__init__.py", "catalog", tools=tools, catalog=source.after("CATALOG = ", declared)
+    bound = [(op, op.mcp) for op in spec.ops_on("mcp") if op.mcp]
+    tools = {own.tool: op for op, own in bound if own.tool}
+    prompts = {own.prompt.name: op for op, own in bound if own.prompt}
+    resources = {own.resource.uri: op for op, own in bound if own.resource}
+    resources = dict(sorted(resources.items(), key=lambda item: _precedence(item[0])))
+
+    listed = [tool(spec, op, name) for name, op in tools.items()]
+    finders = discovery.tools(spec, tools)
+    if spec.mcp.discovery == "only":
+        yield json_file("mcp/unlisted.json", {"tools": listed})
+    yield json_file(
+        "mcp/tools.json",
+        {"tools": [*([] if spec.mcp.discovery == "only" else listed), *finders.values()]},
     )
-    yield json_file("mcp/tools.json", {"tools": [tool(spec, op, name) for name, op in ops.items()]})
+
+    readable = [_resource(op, uri) for uri, op in resources.items()]
+    yield json_file("mcp/resources.json", {"resources": [own for own in readable if "uri" in own]})
+    templates = [own for own in readable if "uriTemplate" in own]
+    yield json_file("mcp/templates.json", {"resourceTemplates": templates})
+    offered = [_prompt(spec, op, name) for name, op in prompts.items()]
+    yield json_file("mcp/prompts.json", {"prompts": offered})
+
+    largest = max((op.request_bytes or 0 for op, _ in bound), default=0)
+    yield _catalog(
+        Catalog(
+            tools={own["name"]: _tool(spec, tools[own["name"]], own) for own in listed},
+            resources={uri: _binding(spec, op) for uri, op in resources.items()},
+            prompts={name: _binding(spec, op) for name, op in prompts.items()},
+            discovery={own["name"]: role for role, own in finders.items()},
+            unlisted=spec.mcp.discovery == "only",
+            instructions=spec.mcp.instructions,
+            protocol_errors=spec.mcp.protocol_errors,
+            request_bytes=largest if largest > spec.limits.request_bytes else 0,
+        )
+    )
 
 
 def is_wrapped(spec: Spec, op: Op) -> bool:
@@ -32,11 +58,7 @@ def is_wrapped(spec: Spec, op: Op) -> bool:
 
 
 def tool(spec: Spec, op: Op, name: str) -> dict[str, Any]:
-    listed: dict[str, Any] = {"name": name}
-    if op.title:
-        listed["title"] = op.title
-    if description := prose.about(op):
-        listed["description"] = description
+    listed = _named(op, name)
     listed["inputSchema"] = {**schemas.input_schema(spec, op, portable=True)}
     listed["inputSchema"].setdefault("properties", {})
 
@@ -51,3 +73,92 @@ def tool(spec: Spec, op: Op, name: str) -> dict[str, Any]:
         "openWorldHint": op.open_world,
     }
     return {**listed, "annotations": {key: own for key, own in hints.items() if own is not None}}
+
+
+def _named(op: Op, name: str) -> dict[str, Any]:
+    about = {"name": name, "title": op.title, "description": prose.about(op)}
+    return {key: own for key, own in about.items() if own}
+
+
+def _resource(op: Op, uri: str) -> dict[str, Any]:
+    name = op.mcp.resource.name if op.mcp and op.mcp.resource else op.name
+    typed = {} if op.result == "content" else {"mimeType": op.media_type}
+    return {"uriTemplate" if "{" in uri else "uri": uri, **_named(op, name), **typed}
+
+
+def _precedence(uri: str) -> tuple[bool, int, bool]:
+    """Where two match one URI, the one that leaves less open serves it."""
+    return "{" in uri, -len(re.sub(r"\{[^{}]*\}", "", uri)), "{+" in uri
+
+
+def _prompt(spec: Spec, op: Op, name: str) -> dict[str, Any]:
+    schema = schemas.input_schema(spec, op, portable=True)
+    arguments = []
+    for argument, own in schema.get("properties", {}).items():
+        text = own.get("description") if isinstance(own, dict) else None
+        described = {"description": text} if text else {}
+        required = argument in schema.get("required", ())
+        arguments.append({"name": argument, **described, "required": required})
+    return {**_named(op, name), "arguments": arguments}
+
+
+def _catalog(catalog: Catalog) -> File:
+    tables: dict[str, Mapping[str, Tool | Binding]] = {
+        "tools": catalog.tools,
+        "resources": catalog.resources,
+        "prompts": catalog.prompts,
+    }
+    written = {
+        field: source.mapping({key: source.declaration(own, positional=1) for key, own in table.items()})
+        for field, table in tables.items()
+        if table
+    }
+    used = {type(own).__name__ for table in tables.values() for own in table.values()}
+    declared = source.after("CATALOG = ", source.declaration(catalog, **written))
+    return render("mcp/__init__.py", "catalog", imported=sorted({"Catalog", *used}), catalog=declared)
+
+
+def _tool(spec: Spec, op: Op, listed: dict[str, Any]) -> Tool:
+    task: Literal["never", "optional", "required"] = "never"
+    if op.job:
+        task = "required" if op.mcp and op.mcp.task_required else "optional"
+
+    headers = dict(_headers(listed["inputSchema"], ()))
+    return Tool(op.name, is_wrapped(spec, op), headers, op.mcp.ask if op.mcp else (), task)
+
+
+def _headers(schema: Any, path: tuple[str, ...]) -> Iterator[tuple[str, tuple[str, ...]]]:
+    if not isinstance(schema, dict):
+        return
+
+    if "x-mcp-header" in schema:
+        yield schema["x-mcp-header"], path
+    for name, own in schema.get("properties", {}).items():
+        yield from _headers(own, (*path, name))
+
+
+def _binding(spec: Spec, op: Op) -> Binding:
+    published = schemas.published_args(spec, op)
+    fields = reading.members(spec, published)
+    choices = {own.name: values for own in fields if (values := _choices(spec, own))}
+    completers = {own.name: own.complete for own in fields if own.complete}
+    return Binding(op.name, _reads(spec, fields), choices, completers)
+
+
+def _reads(spec: Spec, fields: list[Field]) -> dict[str, str]:
+    reads = {}
+    for field in fields:
+        item = reading.item_type(spec, field.type)
+        own = reading.reads(spec, field.type) if item is None else f"{reading.reads(spec, item)}[]"
+        if own != "string":
+            reads[field.name] = own
+    return reads
+
+
+def _choices(spec: Spec, field: Field) -> tuple[str, ...]:
+    if reading.reads(spec, field.type) == "boolean":
+        return ("true", "false")
+
+    options = (own for own in reading.options(spec, field.type) if isinstance(own, Choice))
+    values = (value for own in options for value in own.values)
+    return tuple(own if isinstance(own, str) else wire.dumps(own) for own in values)

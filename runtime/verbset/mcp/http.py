@@ -1,96 +1,166 @@
 """MCP's Streamable HTTP transport."""
 
 import asyncio
-import re
-from base64 import b64decode
+from time import monotonic
 
-from verbset.errors import TooLarge
-from verbset.exchange import EVENTS, JSON, Exchange
-from verbset.mcp import protocol
+from verbset import process
+from verbset.dispatch import failures
+from verbset.errors import Cancelled, OpError
+from verbset.exchange import JSON, Exchange
+from verbset.mcp import headers, outcomes, protocol, subscriptions
+from verbset.mcp.calling import Challenge
 from verbset.mcp.protocol import HANDSHAKE, Message, RpcError, Unreadable
-from verbset.mcp.server import Request, Server
+from verbset.mcp.replies import Reply
+from verbset.mcp.request import Request
+from verbset.mcp.server import Server
 from verbset.mcp.session import Session
+from verbset.mcp.sessions import Kept, Sessions
+
+_VERSION_WITHOUT_HEADER = "2025-03-26"
 
 
 class McpEndpoint:
-    methods = ("POST",)
-
     def __init__(self, server: Server, *, stateless: bool) -> None:
+        self.methods = ("POST",) if stateless else ("POST", "GET", "DELETE")
         self._server = server
         self._stateless = stateless
+        self._sessions = Sessions()
         self._detached: set[asyncio.Task[None]] = set()
+        self._deadline = 0.0
 
     def close(self) -> None:
-        """End the streams that would otherwise hold a draining server open."""
+        """Begin to drain: end the streams that would otherwise stay open."""
+        self._deadline = monotonic() + process.DRAIN_SECONDS
+        self._server.close()
+        for kept in self._sessions:
+            kept.session.stop_asking()
+
+    async def aclose(self) -> None:
+        """Finish draining: see to the calls that have outlived their connections."""
+        if self._detached:
+            await asyncio.wait(self._detached, timeout=max(0, self._deadline - monotonic()))
+        for task in self._detached:
+            task.cancel()
+        await asyncio.gather(*self._detached, return_exceptions=True)
 
     async def handle(self, exchange: Exchange) -> None:
+        message = None
         try:
-            message = protocol.parse(await exchange.read(self._server.app.limits.request_bytes))
-        except TooLarge as error:
-            return await exchange.refuse(error)
+            if exchange.method == "POST":
+                message = protocol.parse(await exchange.read(self._server.request_bytes))
+                await self._post(exchange, message)
+            elif exchange.method == "DELETE":
+                self._sessions.end(self._require_session(exchange))
+                await exchange.respond(204, {})
+            else:
+                await self._stream_updates(exchange, self._require_session(exchange))
         except Unreadable as error:
-            return await exchange.respond(400, JSON, error.reply)
+            await exchange.respond(400, JSON, error.reply)
+        except RpcError as error:
+            allowed = {"Allow": "POST"} if error.status == 405 else {}
+            reply = error.reply(None if message is None else message.id)
+            await exchange.respond(error.status, {**JSON, **allowed}, reply)
+        except OpError as error:
+            await exchange.refuse(error)
+
+    async def _post(self, exchange: Exchange, message: Message) -> None:
+        version = exchange.headers.get("mcp-protocol-version", _VERSION_WITHOUT_HEADER).strip()
+        is_modern = message.is_modern or version not in HANDSHAKE
+        is_opening = not is_modern and message.method == "initialize"
+        kept = None if is_modern or is_opening else self._find_session(exchange)
+        session = Session(version) if kept is None else kept.session
 
         if not message.is_request:
+            session.take(message)
             return await exchange.respond(202, {})
 
-        version = exchange.headers.get("mcp-protocol-version")
-        is_modern = message.is_modern or version not in (None, *HANDSHAKE)
-        request = Request(message, Session(), exchange.caller, exchange.address)
-        if is_modern:
-            return await self._answer(exchange, request, is_modern)
+        with Reply(exchange) as reply:
+            send = reply.send if reply.can_stream else None
+            request = Request(message, session, send, exchange.caller, exchange.address)
+            if is_modern:
+                headers.check(self._server, request, exchange.headers)
+                await self._answer(request, reply)
+            elif is_opening and not self._stateless:
+                await self._open_session(exchange, request)
+            else:
+                await self._answer_detached(request, reply, kept)
+        return None
 
-        # In the handshake era a disconnect is no cancellation.
-        task = asyncio.create_task(self._answer(exchange, request, is_modern))
+    async def _open_session(self, exchange: Exchange, request: Request) -> None:
+        line = self._server.answer_at_once(request) or b""
+        kept = self._sessions.add(request.session, _owner(exchange), monotonic())
+        await exchange.respond(200, {**JSON, "Mcp-Session-Id": kept.id}, line)
+
+    async def _answer_detached(self, request: Request, reply: Reply, kept: Kept | None) -> None:
+        """In the handshake era a disconnect is no cancellation; only the notification is."""
+        task = asyncio.create_task(self._answer(request, reply))
+        request.session.track(request.message.id, task)
         self._detached.add(task)
         task.add_done_callback(self._detached.discard)
-        return await asyncio.shield(task)
+        if kept is not None:
+            task.add_done_callback(lambda _: self._sessions.touch(kept, monotonic()))
 
-    async def _answer(self, exchange: Exchange, request: Request, is_modern: bool) -> None:
-        async def send(line: bytes) -> None:
-            try:
-                if not exchange.begun:
-                    await exchange.begin(200, EVENTS)
-                await exchange.event("message", line)
-            except OSError:
-                if is_modern:
-                    raise
+        await asyncio.wait([task])
+        if not task.cancelled():
+            task.result()
+        elif reply.can_stream:
+            await reply.keep_alive()  # A cancelled request's stream ends with no reply in it.
+        else:
+            await reply.finish(200, outcomes.failure(request.message, Cancelled()))
 
+    async def _answer(self, request: Request, reply: Reply) -> None:
+        message = request.message
         status = 200
         try:
-            if is_modern:
-                _check_headers(exchange, request.message)
-            server = self._server
-            reply = server.answer_at_once(request) or await server.answer(request, send)
+            line = self._server.answer_at_once(request) or await self._server.answer(request)
         except RpcError as error:
+            if isinstance(error, Challenge) and not reply.has_begun:
+                return await reply.refuse(error.refusal)
+
             # Handshake-era clients take any other status for a fault of the transport.
-            status = error.status if is_modern else 200
-            reply = error.reply(request.message.id)
+            status = error.status if message.is_modern else 200
+            line = error.reply(message.id)
+        except Exception as cause:  # noqa: BLE001
+            line = outcomes.failure(message, failures.internal(cause))
+        return await reply.finish(status, line)
 
-        if exchange.begun:
-            await send(reply)
-        else:
-            await exchange.respond(status, JSON, reply)
+    async def _stream_updates(self, exchange: Exchange, kept: Kept) -> None:
+        session = kept.session
+        with (
+            subscriptions.following(self._server, lambda uri: uri in session.subscribed) as own,
+            Reply(exchange) as reply,
+        ):
+            # An update goes out on one stream only, so the newest takes over.
+            if kept.follower is not None:
+                kept.follower.end()
+            kept.follower = own
+            try:
+                await reply.keep_alive()
+                if exchange.method == "GET":
+                    await own.deliver(reply.send)
+            finally:
+                self._sessions.touch(kept, monotonic())
+                if kept.follower is own:
+                    kept.follower = None
+
+    def _find_session(self, exchange: Exchange) -> Kept | None:
+        id = exchange.headers.get("mcp-session-id")
+        if id is None or self._stateless:
+            return None
+
+        kept = self._sessions.find(id, _owner(exchange), monotonic())
+        if kept is None:
+            text = "The session has ended. Send initialize to begin another."
+            raise RpcError(protocol.INVALID_REQUEST, text, status=404)
+        return kept
+
+    def _require_session(self, exchange: Exchange) -> Kept:
+        kept = self._find_session(exchange)
+        if kept is None:
+            text = "Use POST. Other methods need the Mcp-Session-Id that initialize gives."
+            raise RpcError(protocol.INVALID_REQUEST, text, status=405)
+        return kept
 
 
-def _check_headers(exchange: Exchange, message: Message) -> None:
-    protocol.require_envelope(message)
-    expected = {
-        "mcp-protocol-version": message.meta[f"{protocol.PREFIX}protocolVersion"],
-        "mcp-method": message.method,
-    }
-    if message.method == "tools/call":
-        expected["mcp-name"] = message.params.get("name")
-
-    for name, value in expected.items():
-        if _decode(exchange.headers.get(name)) != value:
-            text = f"The {name} header is missing, or differs from the body."
-            raise RpcError(protocol.HEADER_MISMATCH, text, status=400)
-
-
-def _decode(header: str | None) -> str | None:
-    found = re.fullmatch(r"=\?base64\?(.*)\?=", header or "")
-    try:
-        return b64decode(found[1], validate=True).decode() if found else header
-    except ValueError:
-        return None
+def _owner(exchange: Exchange) -> str | None:
+    return None if exchange.caller is None else exchange.caller.id

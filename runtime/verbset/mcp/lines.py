@@ -1,27 +1,36 @@
-"""Newline-delimited messages from a descriptor, with a limit on how much is ever held."""
+"""Newline-delimited messages from a stream, with a limit on how much is ever held."""
 
-import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+
+from verbset.errors import TooLarge
+from verbset.mcp.protocol import ID_SPAN, INVALID_REQUEST, RpcError, find_id
 
 _BLOCK = 64 * 1024
 
 
-def read_lines(descriptor: int, limit: int) -> Iterator[tuple[bytes, bool]]:
-    """Yield each line and whether it is whole. Of a line past `limit`, only its start is kept."""
+def read_lines(read: Callable[[int], bytes], limit: int) -> Iterator[tuple[bytes, bool]]:
+    """Yield each line and whether it is whole. Of a line past `limit`, only its ends are kept."""
     held = bytearray()
     is_whole = True
-    while block := os.read(descriptor, _BLOCK):
+    while block := read(_BLOCK):
         *ends, rest = block.split(b"\n")
         for end in ends:
-            line = bytes(held + end) if held and is_whole else bytes(held) or end
+            line = b"".join((held, end))
             if line.strip():
                 yield line, is_whole and len(line) <= limit
             held.clear()
             is_whole = True
 
-        if is_whole:
-            held += rest
-            is_whole = len(held) <= limit
+        held += rest
+        if len(held) > limit:
+            del held[ID_SPAN:-ID_SPAN]
+            is_whole = False
 
     if held.strip():
         yield bytes(held), is_whole
+
+
+def too_large(line: bytes, limit: int) -> bytes:
+    """The reply to a line that is not whole."""
+    error = TooLarge.request(limit)
+    return RpcError(INVALID_REQUEST, error.detail, error.document).reply(find_id(line))

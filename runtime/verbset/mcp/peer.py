@@ -1,23 +1,33 @@
-"""An MCP client, as the peer of one call."""
+"""An MCP client, as the peer of one call: its events, and its questions in either era."""
 
-from verbset.call import Chunk, Event, Peer, Progress
+import asyncio
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from verbset import wire
+from verbset.call import Call, CannotAsk, Chunk, Event, Peer, Progress, Question, Suspended
+from verbset.dispatch.confirmation import CONFIRMATION
+from verbset.dispatch.signing import LIFETIME_SECONDS, Signer
+from verbset.errors import Declined
 from verbset.mcp import protocol
-from verbset.mcp.server import Request, Send
+from verbset.mcp.protocol import INVALID_PARAMS, RpcError
+from verbset.mcp.request import Request
+
+_STALE = (
+    "The requestState is altered, has expired or belongs to another call. Call again without it."
+)
 
 
-class McpPeer(Peer):
-    def __init__(self, request: Request, send: Send) -> None:
-        message = request.message
-        level = message.meta.get(f"{protocol.PREFIX}logLevel")
-        if not message.is_modern:
-            level = request.session.log_level
-
-        token = message.meta.get("progressToken")
-        self._send = send
+class _Client(Peer):
+    def __init__(self, request: Request, level: Any) -> None:
+        token = request.message.meta.get("progressToken")
+        self._request = request
         self._token = token if protocol.is_id(token) else None
         self._logs = level is not None and protocol.require_log_level(level) in ("debug", "info")
         self._done = float("-inf")
-        self.listens = self._logs or self._token is not None
+        self.listens = request.send is not None and (self._logs or self._token is not None)
 
     async def send(self, event: Event) -> None:
         if isinstance(event, Progress):
@@ -25,7 +35,7 @@ class McpPeer(Peer):
         elif self._logs:
             logger = {"logger": "output"} if isinstance(event, Chunk) else {}
             params = {"level": "info", **logger, "data": event.text}
-            await self._send(protocol.notification("notifications/message", params))
+            await self._write(protocol.notification("notifications/message", params))
 
     async def _progress(self, event: Progress) -> None:
         # The protocol demands that progress rises.
@@ -40,4 +50,93 @@ class McpPeer(Peer):
             "message": event.message,
         }
         given = {name: value for name, value in params.items() if value is not None}
-        await self._send(protocol.notification("notifications/progress", given))
+        await self._write(protocol.notification("notifications/progress", given))
+
+    async def _write(self, line: bytes) -> None:
+        if self._request.send is not None:
+            await self._request.send(line)
+
+    def _require_capabilities(self, questions: Mapping[str, Question]) -> None:
+        answerable = self._request.answerable
+        if lacking := {key: own for key, own in questions.items() if own.method not in answerable}:
+            raise CannotAsk(lacking)
+
+
+class HandshakePeer(_Client):
+    """A question is a request to the client, and the handler waits for the response."""
+
+    def __init__(self, request: Request) -> None:
+        super().__init__(request, request.session.log_level)
+
+    async def ask(self, questions: Mapping[str, Question]) -> Mapping[str, Any]:
+        answers = {}
+        for key, question in questions.items():
+            self._require_capabilities(questions)
+            answers[key] = await self._put(question)
+        return answers
+
+    async def _put(self, question: Question) -> dict[str, Any]:
+        session = self._request.session
+        session.questions += 1
+        id = f"question-{session.questions}"
+        response = session.awaited[id] = asyncio.get_running_loop().create_future()
+        try:
+            await self._write(wire.encode({"jsonrpc": "2.0", "id": id, **question._asdict()}))
+            # As long as a modern client has; a forgotten question must not hold its call for good.
+            await asyncio.wait([response], timeout=LIFETIME_SECONDS)
+        finally:
+            session.awaited.pop(id, None)
+
+        answer = response.result().get("result") if response.done() else None
+        if not isinstance(answer, dict):
+            raise Declined("The client gave no answer.")
+        return answer
+
+
+class ModernPeer(_Client):
+    """A question ends the call. The client repeats it with the answers, and our signed state."""
+
+    def __init__(self, request: Request, call: Call, signer: Signer) -> None:
+        message = request.message
+        super().__init__(request, message.meta.get(f"{protocol.PREFIX}logLevel"))
+        self._call = replace(call)  # As the client sent it, whatever is added to it later.
+        self._signer = signer
+        self._purpose = f"state of {message.method}"
+        self._open: dict[str, Question] = {}
+        self._answers = self._recall()
+
+    async def ask(self, questions: Mapping[str, Question]) -> Mapping[str, Any]:
+        unanswered = {key: own for key, own in questions.items() if key not in self._answers}
+        if unanswered:
+            self._require_capabilities(unanswered)
+            self._open |= unanswered
+            raise Suspended
+        return {key: self._answers[key] for key in questions}
+
+    def input_required(self) -> dict[str, Any]:
+        state = {"answers": self._answers, "asked": [*self._open]}
+        return {
+            "resultType": "input_required",
+            "inputRequests": {key: question._asdict() for key, question in self._open.items()},
+            "requestState": self._signer.sign(self._purpose, self._call, state, time.time()),
+        }
+
+    def _recall(self) -> dict[str, Any]:
+        message = self._request.message
+        given = responses(self._request)
+        if message.params.get("requestState") is None:
+            # A yes counts only for the very call that the user was asked about.
+            return {key: answer for key, answer in given.items() if key != CONFIRMATION}
+
+        token = message.text("requestState")
+        state = self._signer.verify(self._purpose, self._call, token, time.time())
+        if state is None:
+            raise RpcError(INVALID_PARAMS, _STALE)
+        return {**state["answers"], **{key: given[key] for key in state["asked"] if key in given}}
+
+
+def responses(request: Request) -> dict[str, Any]:
+    given = request.message.members("inputResponses")
+    if not all(isinstance(answer, dict) for answer in given.values()):
+        raise RpcError(INVALID_PARAMS, "Each of the inputResponses is an object.")
+    return given

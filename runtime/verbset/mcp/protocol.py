@@ -5,6 +5,7 @@ say it once, in `initialize`. Each message is judged by itself, so one stream ca
 """
 
 import json
+import re
 from typing import Any, NamedTuple
 
 from verbset import wire
@@ -14,6 +15,7 @@ HANDSHAKE = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 VERSIONS = (MODERN, *HANDSHAKE)
 
 PREFIX = "io.modelcontextprotocol/"
+TASKS = f"{PREFIX}tasks"
 LOG_LEVELS = ("debug", "info", "notice", "warning", "error", "critical", "alert", "emergency")
 
 PARSE_ERROR = -32700
@@ -21,9 +23,13 @@ INVALID_REQUEST = -32600
 METHOD_NOT_FOUND = -32601
 INVALID_PARAMS = -32602
 INTERNAL_ERROR = -32603
+RESOURCE_NOT_FOUND = -32002  # In the handshake era only.
 HEADER_MISMATCH = -32020
 MISSING_CAPABILITY = -32021
 UNSUPPORTED_VERSION = -32022
+
+ID_SPAN = 1024
+"""How many bytes at either end of an unreadable message are searched for its id."""
 
 Id = str | int
 
@@ -45,7 +51,9 @@ class Message(NamedTuple):
     id: Id | None
     method: str | None
     params: dict[str, Any]
+    """Of a response, the whole message."""
     meta: dict[str, Any]
+    size: int = 0
 
     @property
     def is_request(self) -> bool:
@@ -53,22 +61,36 @@ class Message(NamedTuple):
 
     @property
     def is_modern(self) -> bool:
-        return f"{PREFIX}protocolVersion" in self.meta
+        return f"{PREFIX}protocolVersion" in self.meta or self.method == "server/discover"
+
+    def text(self, name: str) -> str:
+        """A parameter that has to be a string."""
+        value = self.params.get(name)
+        if not isinstance(value, str):
+            raise RpcError(INVALID_PARAMS, f"{self.method} takes {name}, a string.")
+        return value
+
+    def members(self, name: str) -> dict[str, Any]:
+        """A parameter that is an object, if it is given."""
+        value = self.params.get(name)
+        if not isinstance(value, dict | None):
+            raise RpcError(INVALID_PARAMS, f"{self.method} takes {name} as an object.")
+        return value or {}
 
 
 class Unreadable(Exception):
     """What arrived is no JSON-RPC message."""
 
-    def __init__(self, code: int, message: str, id: Id | None = None, data: Any = None) -> None:
+    def __init__(self, code: int, message: str, id: Id | None = None) -> None:
         super().__init__(message)
-        self.reply = RpcError(code, message, data).reply(id)
+        self.reply = RpcError(code, message).reply(id)
 
 
 def parse(data: bytes) -> Message:
     try:
         body = json.loads(data)
     except RecursionError:
-        raise Unreadable(PARSE_ERROR, "The message is nested too deeply.") from None
+        raise Unreadable(PARSE_ERROR, "The message is nested too deeply.", find_id(data)) from None
     except ValueError as error:
         raise Unreadable(PARSE_ERROR, f"The message is not JSON: {wire.reason(error)}.") from None
 
@@ -88,7 +110,17 @@ def parse(data: bytes) -> Message:
     meta = params.get("_meta", {}) if isinstance(params, dict) else None
     if not isinstance(meta, dict):
         raise Unreadable(INVALID_REQUEST, "params and its _meta are objects.", id)
-    return Message(id, body["method"], params, meta)
+    return Message(id, body["method"], params, meta, len(data))
+
+
+def find_id(data: bytes) -> Id | None:
+    """The id of a message too large or deep to parse, whether before its params or after them."""
+    id = rb'"id"\s*:\s*(?:(-?\d{1,18})\b|"([\w.:-]{1,200})")'
+    found = re.match(rb"\s*\{[^{\[]*?" + id, data[:ID_SPAN])
+    found = found or re.search(id + rb"[^}\]]*\}\s*$", data[-ID_SPAN:])
+    if found is None:
+        return None
+    return int(found[1]) if found[1] else found[2].decode()
 
 
 def is_id(value: Any) -> bool:
@@ -103,7 +135,7 @@ def require_envelope(message: Message) -> None:
 
 def require_version(version: str) -> None:
     if version != MODERN:
-        data = {"supported": VERSIONS, "requested": version}
+        data = {"supported": VERSIONS, "requested": version[:100]}
         raise RpcError(UNSUPPORTED_VERSION, "Unsupported protocol version.", data, status=400)
 
 
@@ -111,6 +143,11 @@ def require_log_level(level: Any) -> str:
     if level not in LOG_LEVELS:
         raise RpcError(INVALID_PARAMS, f"A log level is one of: {', '.join(LOG_LEVELS)}.")
     return str(level)
+
+
+def missing_capability(required: dict[str, Any]) -> RpcError:
+    text = f"This request needs a client that declares {wire.dumps(required)}."
+    return RpcError(MISSING_CAPABILITY, text, {"requiredCapabilities": required}, status=400)
 
 
 def reply(id: Id | None, result: bytes) -> bytes:

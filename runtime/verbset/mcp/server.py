@@ -3,33 +3,40 @@
 `answer_at_once` serves all that needs no op, and imports neither asyncio nor pydantic.
 """
 
-import json
-from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from verbset import reach, wire
 from verbset.declarations import Application
-from verbset.mcp import protocol
+from verbset.mcp import listings, protocol
 from verbset.mcp.catalog import Catalog
-from verbset.mcp.protocol import HANDSHAKE, PREFIX, Message, RpcError
-from verbset.mcp.session import Session
+from verbset.mcp.protocol import HANDSHAKE, PREFIX, TASKS, Message, RpcError
+from verbset.mcp.request import Request
+from verbset.mcp.session import Session, answerable
 from verbset.package import resolve
 
 if TYPE_CHECKING:
-    from verbset.call import Caller
+    from contextlib import AsyncExitStack
+
     from verbset.dispatch.dispatcher import Dispatcher
+    from verbset.mcp.subscriptions import Follower
 
-Send = Callable[[bytes], Awaitable[None]]
+LISTEN = "subscriptions/listen"
 
-_CALLING = {"tools/call": "verbset.mcp.tools:call_tool"}
-_UNCACHED = b'{"ttlMs":0,"cacheScope":"private"}'
+# The methods that take the event loop, each with its function in this package.
+_CALLING = {
+    "tools/call": "tools:call_tool",
+    "resources/read": "resources:read",
+    "prompts/get": "prompts:get",
+    "completion/complete": "completion:complete",
+}
+_MODERN = {LISTEN: "subscriptions:listen"}
+_HANDSHAKE = {
+    "resources/subscribe": "subscriptions:subscribe",
+    "resources/unsubscribe": "subscriptions:unsubscribe",
+}
+_TASKS = {"tasks/get": "tasks:get", "tasks/update": "tasks:update", "tasks/cancel": "tasks:cancel"}
 
-
-class Request(NamedTuple):
-    message: Message
-    session: Session
-    caller: "Caller | None" = None
-    address: str | None = None
+UNCACHED = {"ttlMs": 0, "cacheScope": "private"}
 
 
 class Server:
@@ -42,11 +49,19 @@ class Server:
         self.app = app
         self.surface = surface
         self.catalog: Catalog = app.declared("mcp:CATALOG")
+        self.request_bytes = max(app.limits.request_bytes, self.catalog.request_bytes)
+        self.followers: set[Follower] = set()
+        self.is_closed = False
+        self.worker_stack: AsyncExitStack | None = None
+        """Where to keep a worker for tasks, while this process needs one and has none."""
+
         self._dispatcher = dispatcher
-        self._identity = {"name": app.name, "version": app.version}
-        self._complete = wire.encode(
-            {"resultType": "complete", "_meta": {f"{PREFIX}serverInfo": self._identity}}
-        )
+        self._meta = {f"{PREFIX}serverInfo": {"name": app.name, "version": app.version}}
+        self._has_tasks = any(tool.task != "never" for tool in self.catalog.tools.values())
+        self._calling = {
+            False: _CALLING | _HANDSHAKE,
+            True: _CALLING | _MODERN | (_TASKS if self._has_tasks else {}),
+        }
 
     @property
     def dispatcher(self) -> "Dispatcher":
@@ -56,6 +71,10 @@ class Server:
             self._dispatcher = Dispatcher(self.app)
         return self._dispatcher
 
+    def offers(self, op: str, request: Request) -> bool:
+        scopes = request.caller.scopes if request.caller else None
+        return op in self.app.ops and reach.offers(self.app.ops[op], self.surface, scopes)
+
     def answer_at_once(self, request: Request) -> bytes | None:
         """The reply to a request, or `None` if it takes `answer`. Raises `RpcError`."""
         message = request.message
@@ -63,70 +82,70 @@ class Server:
             protocol.require_envelope(message)
             protocol.require_version(message.meta[f"{PREFIX}protocolVersion"])
 
-        if message.method in _CALLING:
+        if message.method in self._calling[message.is_modern]:
             return None
-        return self._reply(message, self._result(request))
+        if message.method not in listings.FILES:
+            return self._reply(message, self._result(message, request.session))
 
-    async def answer(self, request: Request, send: Send) -> bytes:
-        """Run a request's op, and give the reply. Notifications go to `send` meanwhile."""
-        result = await resolve(_CALLING[request.message.method or ""])(self, request, send)
-        return self._reply(request.message, wire.encode(result))
-
-    def notify(self, message: Message, session: Session) -> None:
-        """Take a message that gets no reply. Call it in the event loop."""
-        id = message.params.get("requestId")
-        is_cancel = message.method == "notifications/cancelled" and protocol.is_id(id)
-        if is_cancel and id in session.running:
-            session.running[id].cancel()
-
-    def _reply(self, message: Message, result: bytes) -> bytes:
+        listing = listings.page(self, request)
         if message.is_modern:
-            result = protocol.merge(result, self._complete)
-        return protocol.reply(message.id, result)
+            listing = protocol.merge(listing, wire.encode(self._modern(UNCACHED)))
+        return protocol.reply(message.id, listing)
 
-    def _result(self, request: Request) -> bytes:
+    async def answer(self, request: Request) -> bytes:
+        """Run a request's op, and give the reply. Raises `RpcError`."""
         message = request.message
+        method = self._calling[message.is_modern][message.method or ""]
+        return self._reply(message, await resolve(f"verbset.mcp.{method}")(self, request))
+
+    def close(self) -> None:
+        """End the subscriptions, which would otherwise hold a draining server open."""
+        self.is_closed = True
+        for follower in self.followers:
+            follower.end()
+
+    def _reply(self, message: Message, result: dict[str, Any]) -> bytes:
+        whole = self._modern(result) if message.is_modern else result
+        return protocol.reply(message.id, wire.encode(whole))
+
+    def _modern(self, result: dict[str, Any]) -> dict[str, Any]:
+        return {"resultType": "complete", **result, "_meta": self._meta | result.get("_meta", {})}
+
+    def _result(self, message: Message, session: Session) -> dict[str, Any]:
         match message.method, message.is_modern:
-            case "tools/list", modern:
-                listing = self._list_tools(request)
-                return protocol.merge(listing, _UNCACHED) if modern else listing
             case "server/discover", True:
-                about = {"supportedVersions": protocol.VERSIONS, **self._about()}
-                return protocol.merge(wire.encode(about), _UNCACHED)
+                about = self._about(has_tasks=self._has_tasks)
+                return {"supportedVersions": protocol.VERSIONS, **about, **UNCACHED}
             case "initialize", False:
-                return wire.encode(self._initialize(message.params, request.session))
+                return self._initialize(message.params, session)
             case "ping", False:
-                return b"{}"
+                return {}
             case "logging/setLevel", False:
-                request.session.log_level = protocol.require_log_level(message.params.get("level"))
-                return b"{}"
+                session.log_level = protocol.require_log_level(message.params.get("level"))
+                return {}
         raise RpcError(protocol.METHOD_NOT_FOUND, "Method not found.", status=404)
 
-    def _about(self) -> dict[str, Any]:
-        about: dict[str, Any] = {"capabilities": {"tools": {}, "logging": {}}}
-        if self.catalog.instructions:
-            about["instructions"] = self.catalog.instructions
-        return about
-
     def _initialize(self, params: dict[str, Any], session: Session) -> dict[str, Any]:
-        offered, capabilities = params.get("protocolVersion"), params.get("capabilities")
+        offered: Any = params.get("protocolVersion")
         session.version = offered if offered in HANDSHAKE else HANDSHAKE[0]
-        session.capabilities = capabilities if isinstance(capabilities, dict) else {}
-        return {"protocolVersion": session.version, "serverInfo": self._identity, **self._about()}
+        session.answerable = answerable(params.get("capabilities"))
+        return {
+            "protocolVersion": session.version,
+            "serverInfo": self._meta[f"{PREFIX}serverInfo"],
+            **self._about(has_tasks=False),
+        }
 
-    def _list_tools(self, request: Request) -> bytes:
-        if request.message.params.get("cursor") is not None:
-            raise RpcError(protocol.INVALID_PARAMS, "This listing is one page; it has no cursor.")
+    def _about(self, *, has_tasks: bool) -> dict[str, Any]:
+        catalog = self.catalog
+        capabilities: dict[str, Any] = {"tools": {}, "logging": {}}
+        if catalog.resources:
+            capabilities["resources"] = {"subscribe": True}
+        if catalog.prompts:
+            capabilities["prompts"] = {}
+        if catalog.resources or catalog.prompts:
+            capabilities["completions"] = {}
+        if has_tasks:
+            capabilities["extensions"] = {TASKS: {}}
 
-        # The file already holds just what `reach.offers` gives the local user on this surface.
-        listing = self.app.read("mcp/tools.json")
-        if request.caller is None and self.surface == "mcp":
-            return wire.compact(listing)
-
-        scopes = request.caller.scopes if request.caller else None
-        tools = [
-            tool
-            for tool in json.loads(listing)["tools"]
-            if reach.offers(self.app.ops[self.catalog.tools[tool["name"]].op], self.surface, scopes)
-        ]
-        return wire.encode({"tools": tools})
+        instructions = {"instructions": catalog.instructions} if catalog.instructions else {}
+        return {"capabilities": capabilities, **instructions}

@@ -1,107 +1,162 @@
 """The asynchronous half of a stream: runs its calls, and writes their replies."""
 
 import asyncio
-from contextlib import suppress
+import socket
+from contextlib import AsyncExitStack, suppress
+from functools import partial
+from typing import Any
 
 from verbset import logs, process, reach
 from verbset.dispatch import failures
-from verbset.dispatch.threads import Threads
-from verbset.errors import Cancelled, OpError
-from verbset.mcp import protocol
+from verbset.dispatch.dispatcher import Dispatcher
+from verbset.errors import Busy, Cancelled
+from verbset.mcp import outcomes, subscriptions
+from verbset.mcp.outbox import Outbox
 from verbset.mcp.protocol import Message, RpcError
-from verbset.mcp.server import Request
-from verbset.mcp.stdio import Stream
+from verbset.mcp.request import Request
+from verbset.mcp.server import Server
+from verbset.mcp.stdio import Stream, takes_slot
+
+_LAST_SECONDS = 1.0
 
 
 class Serving:
     def __init__(self, stream: Stream) -> None:
         self._stream = stream
         self._server = stream.server
+        self._session = stream.session
         self._loop = asyncio.get_running_loop()
+        self._outbox = Outbox(stream.write, self._check_reader)
         self._calls: set[asyncio.Task[None]] = set()
+        self._listens: set[asyncio.Task[None]] = set()
+        self._unanswered: dict[asyncio.Task[None] | None, Message] = {}
         self._ended = asyncio.Event()
-        self._overdue = False
-        self._outbox: list[bytes] = []
-        self._written: asyncio.Future[None] | None = None
-        self._writer: asyncio.Task[None] | None = None
-        self._threads = Threads()
+        self._abandoned: asyncio.Future[None] = self._loop.create_future()
 
     async def run(self) -> None:
         """Serve until the input ends or `stop` is called, and the calls in flight have replied."""
-        self._stream.on_message(lambda: self._loop.call_soon_threadsafe(self._receive))
-        try:
-            self._receive()
-            await self._ended.wait()
-            while self._calls:
-                await asyncio.wait(self._calls)
-        finally:
-            self._stream.on_message(None)
-            self._abandon()
+        async with AsyncExitStack() as stack:
+            self._server.worker_stack = stack
+            follower = stack.enter_context(subscriptions.following(self._server, self._follows))
+            self._listens.add(self._loop.create_task(follower.deliver(self._outbox.send)))
+            self._stream.on_message(lambda: self._loop.call_soon_threadsafe(self._receive))
+            try:
+                self._receive()
+                await self._ended.wait()
+                self._session.stop_asking()
+                await self._drain(self._calls)
+                self._server.close()
+                await self._drain(self._listens)
+            finally:
+                self._stream.on_message(None)
+                await self._cancel_rest()
 
     def stop(self) -> None:
-        self._ended.set()
-        self._loop.call_later(process.DRAIN_SECONDS, self._abandon)
+        """Take no more calls, and give those in flight a deadline."""
+        self._receive()
+        self._end(within=process.DRAIN_SECONDS)
 
-    def _abandon(self) -> None:
-        self._overdue = True
-        for task in self._calls:
+    def _end(self, within: float | None) -> None:
+        self._ended.set()
+        if within is not None:
+            self._loop.call_later(within, self._abandoned.cancel)
+
+    def _check_reader(self) -> None:
+        if self._stream.is_broken:
+            self._end(within=0)
+
+    def _follows(self, uri: str) -> bool:
+        return uri in self._session.subscribed
+
+    async def _drain(self, tasks: set[asyncio.Task[None]]) -> None:
+        if tasks:
+            finished: asyncio.Future[Any] = self._loop.create_task(asyncio.wait(set(tasks)))
+            try:
+                await asyncio.wait([finished, self._abandoned], return_when="FIRST_COMPLETED")
+            finally:
+                finished.cancel()
+
+    async def _cancel_rest(self) -> None:
+        # A client that cancels expects silence; one whose call we give up on does not.
+        for message in self._unanswered.values():
+            self._outbox.post(outcomes.failure(message, Cancelled()))
+        self._unanswered.clear()
+
+        rest = self._calls | self._listens
+        for task in rest:
             task.cancel()
+        await asyncio.wait(rest, timeout=_LAST_SECONDS)
+        await self._outbox.close(_LAST_SECONDS)
 
     def _receive(self) -> None:
         for message in self._stream.take():
             if message is None:
-                self._ended.set()
-            elif message.is_request:
-                self._start(message)
+                self._end(within=process.DRAIN_SECONDS if self._stream.is_stopped else None)
+            elif not message.is_request:
+                self._session.take(message)
+                self._forget_cancelled()
+            elif self._ended.is_set():
+                self._outbox.post(outcomes.failure(message, Busy("The server is stopping.")))
             else:
-                self._server.notify(message, self._stream.session)
+                self._start(message)
+
+    def _forget_cancelled(self) -> None:
+        for task in [task for task in self._unanswered if task and task.cancelling()]:
+            del self._unanswered[task]
 
     def _start(self, message: Message) -> None:
-        running = self._stream.session.running
-        task = running[message.id] = self._loop.create_task(self._answer(message))
-        self._calls.add(task)
+        task = self._loop.create_task(self._answer(message))
+        self._session.track(message.id, task)
+        self._unanswered[task] = message
 
-        def finish(_: object) -> None:
-            self._calls.discard(task)
+        tasks = self._calls if takes_slot(message) else self._listens
+        tasks.add(task)
+        task.add_done_callback(partial(self._finish, tasks))
+
+    def _finish(self, tasks: set[asyncio.Task[None]], task: asyncio.Task[None]) -> None:
+        tasks.discard(task)
+        self._unanswered.pop(task, None)
+        if tasks is self._calls:
             self._stream.slots.release()
-            if running.get(message.id) is task:
-                del running[message.id]
-
-        task.add_done_callback(finish)
 
     async def _answer(self, message: Message) -> None:
         try:
-            reply = await self._server.answer(Request(message, self._stream.session), self._send)
+            reply = await self._server.answer(Request(message, self._session, self._outbox.send))
         except RpcError as error:
             reply = error.reply(message.id)
-        except asyncio.CancelledError:
-            # A client that cancels expects silence; one whose call we gave up on does not.
-            if self._overdue:
-                self._post(_failure(message, Cancelled()))
-                await asyncio.wait([self._writer or self._loop.create_future()], timeout=1)
-            raise
         except Exception as cause:  # noqa: BLE001
-            reply = _failure(message, failures.internal(cause))
-        await self._send(reply)
+            reply = outcomes.failure(message, failures.internal(cause))
 
-    async def _send(self, line: bytes) -> None:
-        await asyncio.shield(self._post(line))
+        # A handler may swallow its cancellation and return; its client still expects silence.
+        if self._unanswered.pop(asyncio.current_task(), None) is not None:
+            await self._outbox.send(reply)
 
-    def _post(self, line: bytes) -> asyncio.Future[None]:
-        self._outbox.append(line + b"\n")
-        if self._written is None:
-            self._written = self._loop.create_future()
-        if self._writer is None or self._writer.done():
-            self._writer = self._loop.create_task(self._write())
-        return self._written
 
-    async def _write(self) -> None:
-        # In a thread and in batches: a client that is slow to read must not stop the loop.
-        while self._written is not None:
-            lines, written = b"".join(self._outbox), self._written
-            self._outbox, self._written = [], None
-            await self._threads.run(self._stream.write, lines)
-            written.set_result(None)
+async def serve_stdio(dispatcher: Dispatcher, surface: reach.Surface = "mcp") -> None:
+    """Serve standard input and output in the running loop, until the input ends."""
+    stream = Stream.standard(Server(dispatcher.app, surface, dispatcher))
+    stream.start()
+    await Serving(stream).run()
+
+
+async def serve_socket(
+    dispatcher: Dispatcher, connection: socket.socket, surface: reach.Surface
+) -> None:
+    """Serve a connection in the running loop, until its input ends, and close it."""
+    with connection:
+        connection.setblocking(True)
+        server = Server(dispatcher.app, surface, dispatcher)
+        stream = Stream(server, connection.recv, connection.sendall)
+        stream.start()
+        serving = asyncio.create_task(Serving(stream).run())
+        try:
+            await asyncio.shield(serving)
+        finally:
+            # First, so that the far end sees a lost connection and not cancelled calls.
+            with suppress(OSError):
+                connection.shutdown(socket.SHUT_RDWR)
+            serving.cancel()
+            await asyncio.wait([serving])
 
 
 def serve_process(stream: Stream, *, quiet: bool) -> None:
@@ -122,14 +177,10 @@ def _warm_up(stream: Stream) -> None:
     import verbset.mcp.tools  # noqa: F401
 
     server = stream.server
-    offered = (name for name, own in server.app.ops.items() if reach.reaches(own, server.surface))
     dispatcher = server.dispatcher
-    if not stream.wanted.is_set() and (name := next(offered, None)):
+    names = (tool.op for tool in server.catalog.tools.values())
+    if not stream.wanted.is_set() and (name := next(names, None)):
         # What fails here fails again at the call, where it is reported.
         with suppress(Exception, SystemExit):
             op = dispatcher.load(name)
             _ = op.args, op.handler
-
-
-def _failure(message: Message, error: OpError) -> bytes:
-    return RpcError(protocol.INTERNAL_ERROR, error.detail, error.document).reply(message.id)

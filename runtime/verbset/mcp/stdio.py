@@ -1,22 +1,23 @@
-"""MCP on standard input and output.
+"""MCP as lines on a stream: standard input and output, or a socket.
 
 A reader thread answers what needs no op, from the first moment. The main thread sleeps until a
 call comes or a listing suggests that one will, and only then imports asyncio and pydantic.
 """
 
-import re
+import os
+import signal
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from threading import Event, Lock, Semaphore, Thread
-from typing import BinaryIO
+from typing import Self
 
 from verbset import streams
 from verbset.declarations import Application
-from verbset.errors import TooLarge
-from verbset.mcp import protocol
-from verbset.mcp.lines import read_lines
+from verbset.mcp import lines, protocol
 from verbset.mcp.protocol import Message, RpcError, Unreadable
-from verbset.mcp.server import Request, Server
+from verbset.mcp.request import Request
+from verbset.mcp.server import LISTEN, Server
 from verbset.mcp.session import Session
 
 # A client that only wanted the listing closes the stream within this time, and pays for no import.
@@ -26,29 +27,42 @@ _SECONDS_BEFORE_WARMING = 0.05
 class Stream:
     """The blocking half of one client's stream. `None` in the inbox is the end of input."""
 
-    def __init__(self, server: Server, source: int, sink: BinaryIO) -> None:
+    def __init__(
+        self, server: Server, read: Callable[[int], bytes], write: Callable[[bytes], object]
+    ) -> None:
         self.server = server
         self.session = Session()
         self.slots = Semaphore(server.app.limits.in_flight)
         self.listed = Event()
         self.wanted = Event()
-        self._source = source
-        self._sink = sink
+        self.is_broken = False
+        self.is_stopped = False
+        self._read = read
+        self._write = write
         self._writing = Lock()
         self._handing = Lock()
         self._inbox: list[Message | None] = []
         self._wake: Callable[[], object] | None = None
 
-    def start(self) -> None:
-        Thread(target=self._read, daemon=True).start()
+    @classmethod
+    def standard(cls, server: Server) -> Self:
+        source, sink = streams.claim_stdin(), streams.claim_stdout().fileno()
+        return cls(server, partial(os.read, source), partial(_write_all, sink))
 
-    def write(self, lines: bytes) -> None:
+    def start(self) -> None:
+        Thread(target=self._read_all, daemon=True).start()
+
+    def stop(self) -> None:
+        """End the input early, before there is an event loop to do so."""
+        self.is_stopped = True
+        self._hand_over(None)
+
+    def write(self, data: bytes) -> None:
         with self._writing:
             try:
-                self._sink.write(lines)
-                self._sink.flush()
+                self._write(data)
             except OSError:
-                streams.discard(self._sink)
+                self.is_broken = True
 
     def on_message(self, wake: Callable[[], object] | None) -> None:
         """Have `wake` called, from the reader, whenever the inbox stops being empty."""
@@ -62,15 +76,16 @@ class Stream:
 
     @property
     def ended_idle(self) -> bool:
-        return self._inbox == [None]
+        return self._inbox[:1] == [None]
 
-    def _read(self) -> None:
-        limit = self.server.app.limits.request_bytes
+    def _read_all(self) -> None:
+        limit = self.server.request_bytes
         try:
-            for line, is_whole in read_lines(self._source, limit):
-                reply = self._receive(line) if is_whole else _too_large(line, limit)
-                if reply is not None:
-                    self.write(reply + b"\n")
+            with suppress(OSError):
+                for line, is_whole in lines.read_lines(self._read, limit):
+                    reply = self._receive(line) if is_whole else lines.too_large(line, limit)
+                    if reply is not None:
+                        self.write(reply + b"\n")
         finally:
             self._hand_over(None)
 
@@ -91,7 +106,8 @@ class Stream:
             return error.reply(message.id)
 
         if reply is None:
-            self.slots.acquire()  # A full house pauses reading.
+            if takes_slot(message):
+                self.slots.acquire()  # A full house pauses reading.
             self._hand_over(message)
         elif message.method == "tools/list":
             self.listed.set()
@@ -108,25 +124,29 @@ class Stream:
             self.listed.set()
 
 
+def takes_slot(message: Message) -> bool:
+    # A subscription never ends by itself, so enough of them would pause reading for good.
+    return message.method != LISTEN
+
+
 def serve(app: Application, *, quiet: bool = False) -> int:
-    stream = Stream(Server(app), streams.claim_stdin(), streams.claim_stdout())
+    stream = Stream.standard(Server(app))
+    # In a thread, because the signal may find the main thread holding one of the stream's locks.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: Thread(target=stream.stop).start())
     stream.start()
 
-    with suppress(KeyboardInterrupt):
-        stream.listed.wait()
-        stream.wanted.wait(_SECONDS_BEFORE_WARMING)
-        if not stream.ended_idle:
-            from verbset.mcp.serving import serve_process
+    stream.listed.wait()
+    stream.wanted.wait(_SECONDS_BEFORE_WARMING)
+    if not stream.ended_idle:
+        from verbset.mcp.serving import serve_process
 
-            serve_process(stream, quiet=quiet)
+        serve_process(stream, quiet=quiet)
     return 0
 
 
-def _too_large(start: bytes, limit: int) -> bytes:
-    # Clients put the id before the params, so the sender can usually be told which call it was.
-    found = re.match(
-        rb'\s*\{[^{\[]*?"id"\s*:\s*(?:(\d{1,18})\s*,|"([\w.:-]{1,200})")', start[:1024]
-    )
-    id = found and (int(found[1]) if found[1] else found[2].decode())
-    error = TooLarge.request(limit)
-    return RpcError(protocol.INVALID_REQUEST, error.detail, error.document).reply(id)
+def _write_all(descriptor: int, data: bytes) -> None:
+    # Unbuffered: a thread that holds the lock of a buffered file would abort the exit of Python.
+    rest = memoryview(data)
+    while rest:
+        rest = rest[os.write(descriptor, rest) :]

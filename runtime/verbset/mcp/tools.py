@@ -1,60 +1,77 @@
 """`tools/call` as a call, and its outcome as a tool result."""
 
+import json
+from functools import partial
 from typing import Any
 
-from verbset import wire
-from verbset.call import Call, Result
+from verbset.call import Call
+from verbset.declarations import module_name
+from verbset.dispatch import asking
 from verbset.errors import InvalidArguments, OpError, UnknownOp
+from verbset.mcp import calling, outcomes, protocol
 from verbset.mcp.catalog import Tool
-from verbset.mcp.peer import McpPeer
-from verbset.mcp.protocol import INVALID_PARAMS, RpcError
-from verbset.mcp.server import Request, Send, Server
-
-# No op has an empty name, so dispatch answers and audits this as it does any unknown op.
-_NO_TOOL = Tool("")
+from verbset.mcp.request import Request
+from verbset.mcp.server import Server
 
 
-async def call_tool(server: Server, request: Request, send: Send) -> dict[str, Any]:
-    params = request.message.params
-    name = params.get("name")
-    arguments = {} if params.get("arguments") is None else params["arguments"]
-    if not isinstance(name, str) or not isinstance(arguments, dict):
-        raise RpcError(INVALID_PARAMS, "tools/call takes a name, and arguments as an object.")
-
-    tool = server.catalog.tools.get(name, _NO_TOOL)
-    peer = McpPeer(request, send)
-    call = Call(tool.op, arguments, server.surface, request.caller, peer, request.address)
+async def call_tool(server: Server, request: Request) -> dict[str, Any]:
+    name, arguments = request.message.text("name"), request.message.members("arguments")
     try:
-        return _success(await server.dispatcher.dispatch(call), tool)
+        if name not in server.catalog.discovery:
+            return await call_named(server, request, name, arguments)
+
+        from verbset.mcp import discovery
+
+        return await discovery.call(server, request, name, arguments)
     except OpError as error:
+        calling.challenge(request, error)
         is_bad = isinstance(error, InvalidArguments)
         if isinstance(error, UnknownOp) or (is_bad and server.catalog.protocol_errors):
-            raise RpcError(INVALID_PARAMS, error.detail, error.document) from None
-        return {"content": [_text(wire.dumps(error.document))], "isError": True}
+            raise outcomes.rpc_error(error.document) from None
+        return outcomes.tool_error(error.document)
 
 
-def _success(result: Result, tool: Tool) -> dict[str, Any]:
-    match result.kind:
-        case "text":
-            return {"content": [_text(result.value)]}
-        case "bytes":
-            return {"content": [_binary(result, tool)]}
-        case "content":
-            return {"content": result.value}
-
-    structured = {"result": result.value} if tool.wrapped else result.value
-    return {"content": [_text(wire.dumps(structured))], "structuredContent": structured}
+async def call_named(
+    server: Server, request: Request, name: str, arguments: dict[str, Any]
+) -> dict[str, Any]:
+    tool = server.catalog.tools.get(name, Tool(calling.NO_OP))
+    run = partial(_run, server, request, tool)
+    return await calling.perform(server, request, tool.op, arguments, run)
 
 
-def _text(text: str) -> dict[str, Any]:
-    return {"type": "text", "text": text}
+async def _run(server: Server, request: Request, tool: Tool, call: Call) -> dict[str, Any]:
+    # A tool that is not offered goes straight to dispatch, and so gives nothing of itself away.
+    if (tool.ask or tool.task != "never") and server.offers(tool.op, request):
+        if tool.task == "required" and not request.takes_tasks:
+            raise _needs_tasks(request)
+
+        call.arguments = call.arguments | await _ask_arguments(server, request, tool, call)
+        if tool.task != "never" and request.takes_tasks:
+            from verbset.mcp import tasks
+
+            return await tasks.create(server, request, call)
+
+    return outcomes.tool_result(await server.dispatcher.dispatch(call), tool, request.version)
 
 
-def _binary(result: Result, tool: Tool) -> dict[str, Any]:
-    family = result.media_type.partition("/")[0]
-    if family in ("image", "audio"):
-        return {"type": family, "data": result.json, "mimeType": result.media_type}
+async def _ask_arguments(
+    server: Server, request: Request, tool: Tool, call: Call
+) -> dict[str, Any]:
+    """Let the user fill in what the model left out. Dispatch judges it like any argument."""
+    names = [name for name in tool.ask if name not in call.arguments]
+    if not names or asking.ELICIT not in request.answerable:
+        return {}
 
-    uri = f"urn:verbset:result:{tool.op}"
-    resource = {"uri": uri, "mimeType": result.media_type, "blob": result.json}
-    return {"type": "resource", "resource": resource}
+    schema = json.loads(server.app.read(f"schemas/{module_name(tool.op)}.input.json"))
+    form = asking.flatten(schema, names)
+    message = f"Fill in the details for {tool.op.replace('_', ' ')}."
+    content = await asking.elicit(call, "verbset_arguments", message, form)
+    return {name: content[name] for name in names if name in content}
+
+
+def _needs_tasks(request: Request) -> protocol.RpcError:
+    if request.message.is_modern:
+        return protocol.missing_capability({"extensions": {protocol.TASKS: {}}})
+
+    text = f"This tool runs only as a task, which takes protocol revision {protocol.MODERN}."
+    return protocol.RpcError(protocol.INVALID_REQUEST, text)

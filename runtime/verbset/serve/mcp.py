@@ -1,22 +1,53 @@
 """The `mcp` command."""
 
+import sys
+from typing import TYPE_CHECKING
+
 from verbset.declarations import Application
 from verbset.mcp import stdio
+from verbset.package import resolve
+
+if TYPE_CHECKING:
+    from argparse import ArgumentParser
 
 
 def main(app: Application, argv: list[str]) -> int:
     # A host passes no option, and waits: the option parser alone would take a third longer.
     if not argv:
         return stdio.serve(app)
+    if argv[0] == "config":
+        return _config(app, argv[1:])
 
-    from dataclasses import dataclass, field
+    parser = _parser(f"{app.name} mcp", "Serve the public ops to an MCP host, on stdio.")
+    parser.epilog = f"`{app.name} mcp config` prints the entry for a host's settings."
+    parser.add_argument("--quiet", action="store_true", help="log no line for each call")
+    options = parser.parse_args(argv)
+    if options.attach is None:
+        return stdio.serve(app, quiet=options.quiet)
 
-    from verbset.options import parse_options
+    status: int = resolve("verbset.attach.client:main")(app, options.attach)
+    return status
 
-    @dataclass
-    class Options:
-        """Serve the public ops as MCP tools on standard input and output."""
 
-        quiet: bool = field(default=False, metadata={"help": "log no line for each call"})
+def _config(app: Application, argv: list[str]) -> int:
+    from verbset.mcp.hosts import HOSTS, settings
 
-    return stdio.serve(app, quiet=parse_options(Options, f"{app.name} mcp", argv).quiet)
+    parser = _parser(f"{app.name} mcp config", "Print the entry for an MCP host's settings.")
+    parser.add_argument("host", nargs="?", choices=HOSTS, default="claude", help="default claude")
+    parser.add_argument("--url", help="point the host at a running server's /mcp instead")
+    options = parser.parse_args(argv)
+    if options.url and options.attach:
+        parser.error("--attach works on stdio only; leave out it or --url")
+
+    host = HOSTS[options.host]
+    print(f"Add this to {host.file}:", file=sys.stderr)
+    print(settings(app, host, options.url, ["--attach", options.attach] if options.attach else []))
+    return 0
+
+
+def _parser(command: str, description: str) -> "ArgumentParser":
+    from argparse import ArgumentParser
+
+    parser = ArgumentParser(prog=command, description=description, allow_abbrev=False)
+    parser.add_argument("--attach", metavar="auto|NAME", help="send calls into a live process")
+    return parser

@@ -1,0 +1,78 @@
+"""What tools, resources and prompts share: a request becomes a call."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any
+
+from verbset import text
+from verbset.call import Call, CannotAsk, Suspended
+from verbset.errors import Forbidden, OpError, TooLarge, Unauthenticated
+from verbset.mcp import protocol
+from verbset.mcp.catalog import Binding
+from verbset.mcp.peer import HandshakePeer, ModernPeer
+from verbset.mcp.protocol import RpcError
+from verbset.mcp.request import Request
+from verbset.mcp.server import Server
+from verbset.mcp.session import CAPABILITIES
+
+NO_OP = ""
+"""No op has this name, so dispatch answers and audits it as it does any unknown op."""
+
+
+async def perform(
+    server: Server,
+    request: Request,
+    op: str,
+    arguments: Any,
+    run: Callable[[Call], Awaitable[dict[str, Any]]],
+) -> dict[str, Any]:
+    """Give what `run` makes of the call, or the questions that suspended it.
+
+    Raises `OpError` for the method to word, or `RpcError`.
+    """
+    call = Call(op, arguments, server.surface, request.caller, address=request.address)
+    limit = server.dispatcher.request_limit(call)
+    if request.message.size > limit:
+        call.unreadable = TooLarge.request(limit)
+
+    if not request.message.is_modern:
+        call.peer = HandshakePeer(request)
+        return await run(call)
+
+    peer = call.peer = ModernPeer(request, call, server.dispatcher.signer)
+    try:
+        return await run(call)
+    except Suspended:
+        return peer.input_required()
+    except OpError as error:
+        if isinstance(error.__cause__, CannotAsk):
+            methods = (question.method for question in error.__cause__.questions.values())
+            raise protocol.missing_capability({CAPABILITIES[own]: {} for own in methods}) from None
+        raise
+
+
+class Challenge(RpcError):
+    """A refusal that HTTP answers with 401 or 403, so that the client can get a better token."""
+
+    def __init__(self, error: OpError) -> None:
+        super().__init__(protocol.INVALID_PARAMS, error.detail, error.document)
+        self.refusal = error
+
+
+def challenge(request: Request, error: OpError) -> None:
+    """Raise `Challenge` if other credentials would mend this error."""
+    lacks_scopes = isinstance(error, Forbidden) and "scopes" in error.members
+    if request.caller is not None and (lacks_scopes or isinstance(error, Unauthenticated)):
+        raise Challenge(error)
+
+
+def read_arguments(binding: Binding, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Read text by each argument's declared type, as flags and queries are read."""
+    return {name: _read(value, binding.reads.get(name, "string")) for name, value in given.items()}
+
+
+def _read(value: Any, reads: str) -> Any:
+    if not isinstance(value, str):
+        return value
+    if reads.endswith("[]"):
+        return text.read_each([value], reads.removesuffix("[]"))
+    return text.read(value, reads)

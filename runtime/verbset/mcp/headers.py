@@ -1,0 +1,83 @@
+"""The headers in which a modern HTTP request repeats its body.
+
+A proxy may route or authorize by them, so a request whose body says otherwise is refused.
+"""
+
+import re
+from base64 import b64decode
+from decimal import Decimal
+from typing import Any
+
+from verbset.exchange import Headers
+from verbset.mcp import protocol
+from verbset.mcp.request import Request
+from verbset.mcp.server import Server
+
+_NAMED_BY = {
+    "tools/call": "name",
+    "prompts/get": "name",
+    "resources/read": "uri",
+    "tasks/get": "taskId",
+    "tasks/update": "taskId",
+    "tasks/cancel": "taskId",
+}
+
+
+def check(server: Server, request: Request, headers: Headers) -> None:
+    message = request.message
+    protocol.require_envelope(message)
+
+    version = message.meta[f"{protocol.PREFIX}protocolVersion"]
+    for name, value in (("MCP-Protocol-Version", version), ("Mcp-Method", message.method)):
+        if headers.get(name.lower(), "").strip() != value:
+            raise _mismatch(name)
+
+    if message.method in _NAMED_BY:
+        _require(headers, "Mcp-Name", message.text(_NAMED_BY[message.method]))
+
+    tool = (
+        server.catalog.tools.get(message.text("name")) if message.method == "tools/call" else None
+    )
+    if tool is not None and tool.headers and server.offers(tool.op, request):
+        for name, path in tool.headers.items():
+            _require(headers, f"Mcp-Param-{name}", _at(path, message.params.get("arguments")))
+
+
+def _at(path: tuple[str, ...], value: Any) -> Any:
+    for step in path:
+        value = value.get(step) if isinstance(value, dict) else None
+    return value
+
+
+def _require(headers: Headers, name: str, value: Any) -> None:
+    header = headers.get(name.lower())
+    if header is None:
+        # An object or an array has no header form; dispatch refuses it for its type.
+        agrees = not isinstance(value, str | int | float)
+    else:
+        agrees = _says(_decode(name, header.strip()), value)
+
+    if not agrees:
+        raise _mismatch(name)
+
+
+def _says(text: str, value: Any) -> bool:
+    if isinstance(value, bool):
+        return text == str(value).lower()
+    if isinstance(value, int | float):
+        is_number = re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", text) is not None
+        return is_number and Decimal(text) == Decimal(str(value))
+    return bool(text == value)
+
+
+def _decode(name: str, header: str) -> str:
+    found = re.fullmatch(r"=\?base64\?(.*)\?=", header)
+    try:
+        return b64decode(found[1], validate=True).decode() if found else header
+    except ValueError:
+        raise _mismatch(name) from None
+
+
+def _mismatch(name: str) -> protocol.RpcError:
+    text = f"The {name} header is missing, malformed, or differs from the body."
+    return protocol.RpcError(protocol.HEADER_MISMATCH, text, status=400)

@@ -1,0 +1,105 @@
+"""A call's result or error in MCP's shapes, for each revision."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from verbset import wire
+from verbset.errors import OpError
+from verbset.mcp import protocol
+from verbset.mcp.catalog import Tool
+from verbset.mcp.protocol import INTERNAL_ERROR, INVALID_PARAMS, Message, RpcError
+
+if TYPE_CHECKING:
+    from verbset.call import Result
+
+Block = dict[str, Any]
+
+
+def tool_result(result: "Result", tool: Tool, version: str) -> dict[str, Any]:
+    if result.kind in ("json", "nothing"):
+        return structured({"result": result.value} if tool.wrapped else result.value)
+    return {"content": blocks(result, tool.op, version)}
+
+
+def structured(value: dict[str, Any]) -> dict[str, Any]:
+    # In both forms, because some hosts show the model only the one, and some only the other.
+    return {"content": [_text(wire.dumps(value))], "structuredContent": value}
+
+
+def tool_error(document: Mapping[str, Any]) -> dict[str, Any]:
+    # As text alone: strict clients hold `structuredContent` to the output schema even here.
+    return {"content": [_text(wire.dumps(document))], "isError": True}
+
+
+def rpc_error(document: Mapping[str, Any]) -> RpcError:
+    code = INVALID_PARAMS if document["status"] < 500 else INTERNAL_ERROR
+    return RpcError(code, document["detail"], document)
+
+
+def failure(message: Message, error: OpError) -> bytes:
+    """The reply to a request that its transport could not see through."""
+    if message.method != "tools/call":
+        return rpc_error(error.document).reply(message.id)
+
+    kind = {"resultType": "complete"} if message.is_modern else {}
+    return protocol.reply(message.id, wire.encode(tool_error(error.document) | kind))
+
+
+def blocks(result: "Result", op: str, version: str) -> list[Block]:
+    uri = f"urn:verbset:result:{op}"
+    match result.kind:
+        case "content":
+            given = result.value
+        case "bytes":
+            kind = result.media_type.partition("/")[0]
+            given = [{"type": kind, "data": result.json, "mimeType": result.media_type}]
+            if kind not in ("image", "audio"):
+                given = [_embedded(given[0], uri)]
+        case "text":
+            given = [_text(result.value)]
+        case _:
+            given = [_text(wire.dumps(result.value))]
+    return [_known_in(version, block, uri) for block in given]
+
+
+def contents(result: "Result", uri: str) -> list[dict[str, Any]]:
+    """A result as what reading the resource at `uri` gives."""
+    match result.kind:
+        case "content":
+            return [_contents(block, uri) for block in result.value]
+        case "bytes":
+            body = {"blob": result.json}
+        case "text":
+            body = {"text": result.value}
+        case _:
+            body = {"text": wire.dumps(result.value)}
+    return [{"uri": uri, "mimeType": result.media_type, **body}]
+
+
+def _contents(block: Block, uri: str) -> Any:
+    match block["type"]:
+        case "resource":
+            return block["resource"]
+        case "text":
+            return {"uri": uri, "mimeType": "text/plain", "text": block["text"]}
+        case "resource_link":
+            return {"uri": uri, "mimeType": "text/uri-list", "text": block["uri"]}
+    return _embedded(block, uri)["resource"]
+
+
+def _known_in(version: str, block: Block, uri: str) -> Block:
+    """A client refuses a whole result for one block that is newer than its revision."""
+    if block["type"] == "audio" and version < "2025-03-26":
+        return _embedded(block, uri)
+    if block["type"] == "resource_link" and version < "2025-06-18":
+        return _text(f"{block['name']}: {block['uri']}")
+    return block
+
+
+def _text(text: str) -> Block:
+    return {"type": "text", "text": text}
+
+
+def _embedded(block: Block, uri: str) -> Block:
+    resource = {"uri": uri, "mimeType": block["mimeType"], "blob": block["data"]}
+    return {"type": "resource", "resource": resource}

@@ -1,0 +1,28 @@
+"""`prompts/get` as a call."""
+
+from typing import Any
+
+from verbset.call import Call
+from verbset.errors import OpError
+from verbset.mcp import calling, outcomes
+from verbset.mcp.catalog import Binding
+from verbset.mcp.request import Request
+from verbset.mcp.server import Server
+
+
+async def get(server: Server, request: Request) -> dict[str, Any]:
+    binding = server.catalog.prompts.get(request.message.text("name"), Binding(calling.NO_OP))
+
+    async def run(call: Call) -> dict[str, Any]:
+        blocks = outcomes.blocks(await server.dispatcher.dispatch(call), call.op, request.version)
+        return {"messages": [{"role": "user", "content": block} for block in blocks]}
+
+    # Hosts send an empty string for a field left blank. Only for a string can it be meant.
+    given = request.message.members("arguments")
+    filled = {name: own for name, own in given.items() if own != "" or name not in binding.reads}
+    arguments = calling.read_arguments(binding, filled)
+    try:
+        return await calling.perform(server, request, binding.op, arguments, run)
+    except OpError as error:
+        calling.challenge(request, error)
+        raise outcomes.rpc_error(error.document) from None

@@ -1,0 +1,81 @@
+"""Ranks tools for a query, by BM25 over their names, descriptions and arguments."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from math import log
+from typing import Any
+
+Listed = dict[str, Any]
+
+LONGEST_QUERY = 256
+USUAL_HITS = 10
+MOST_HITS = 100
+
+_NAME_WEIGHT = 4
+_DESCRIPTION_WEIGHT = 2
+_PREFIX_WEIGHT = 0.5
+_SHORTEST_PREFIX = 3
+_SATURATION = 1.2
+_LENGTH_PENALTY = 0.5
+
+# Chinese and Japanese put no spaces between words, so each character stands for one.
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(f"[{_UNSPACED}]|[^\\W_{_UNSPACED}]+")
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
+_ENDING = re.compile(r"(?<=\w{3})(?:ies|y|ing|ed|es|e|(?<!s)s)$")
+
+
+def rank(tools: Sequence[Listed], query: str) -> list[Listed]:
+    """The tools that match any word of the query, best first. An empty query gives them all."""
+    if not query.strip() or not tools:
+        return list(tools)
+
+    documents = [_document(tool) for tool in tools]
+    lengths = [document.total() for document in documents]
+    usual = sum(lengths) / len(tools) or 1
+    vocabulary = {word for document in documents for word in document}
+    scores = [0.0] * len(tools)
+
+    for term in dict.fromkeys(_words(query)):
+        longer = {word for word in vocabulary if _extends(word, term)}
+        counts = [
+            own[term] + _PREFIX_WEIGHT * sum(own[word] for word in own.keys() & longer)
+            for own in documents
+        ]
+        matches = sum(count > 0 for count in counts)
+        rarity = log(1 + (len(tools) - matches + 0.5) / (matches + 0.5))
+        for index, count in enumerate(counts):
+            size = 1 + _LENGTH_PENALTY * (lengths[index] / usual - 1)
+            scores[index] += rarity * count / (count + _SATURATION * size)
+
+    found = [index for index, score in enumerate(scores) if score > 0]
+    found.sort(key=lambda index: (tools[index]["name"] != query.strip(), -scores[index]))
+    return [tools[index] for index in found]
+
+
+def _extends(word: str, term: str) -> bool:
+    return len(word) > len(term) >= _SHORTEST_PREFIX and word.startswith(term)
+
+
+def _document(tool: Listed) -> Counter[str]:
+    names = _words(f"{tool['name']} {tool.get('title', '')}")
+    described = _words(tool.get("description", ""))
+    arguments = _words(" ".join(_texts(tool["inputSchema"])))
+    return Counter(names * _NAME_WEIGHT + described * _DESCRIPTION_WEIGHT + arguments)
+
+
+def _texts(schema: Any) -> Iterator[str]:
+    if not isinstance(schema, dict):
+        return
+
+    yield schema.get("description", "")
+    yield from (value for value in schema.get("enum", ()) if isinstance(value, str))
+    yield from _texts(schema.get("items"))
+    for name, own in schema.get("properties", {}).items():
+        yield name
+        yield from _texts(own)
+
+
+def _words(text: str) -> list[str]:
+    return [_ENDING.sub("", word) for word in _WORD.findall(_HUMP.sub(" ", text).casefold())]

@@ -1,0 +1,40 @@
+"""A request, with all that its transport knows about the client."""
+
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from verbset.mcp.protocol import MODERN, PREFIX, TASKS, Message
+from verbset.mcp.session import Session, answerable
+
+if TYPE_CHECKING:
+    from verbset.call import Caller
+
+Send = Callable[[bytes], Awaitable[None]]
+
+
+class Request(NamedTuple):
+    message: Message
+    session: Session
+    send: Send | None = None
+    """Takes the messages that go before the reply, where the transport can carry any."""
+    caller: "Caller | None" = None
+    address: str | None = None
+
+    @property
+    def version(self) -> str:
+        return MODERN if self.message.is_modern else self.session.version
+
+    @property
+    def answerable(self) -> frozenset[str]:
+        if self.message.is_modern:
+            return answerable(self._capabilities)
+        return frozenset() if self.send is None else self.session.answerable
+
+    @property
+    def takes_tasks(self) -> bool:
+        extensions = self._capabilities.get("extensions") if self.message.is_modern else None
+        return isinstance(extensions, dict) and TASKS in extensions
+
+    @property
+    def _capabilities(self) -> Any:
+        return self.message.meta[f"{PREFIX}clientCapabilities"]

@@ -1,0 +1,45 @@
+"""`resources/read` as a call."""
+
+from typing import Any
+
+from verbset import reach
+from verbset.call import Call
+from verbset.errors import OpError
+from verbset.mcp import calling, outcomes, protocol, uris
+from verbset.mcp.catalog import Binding
+from verbset.mcp.request import Request
+from verbset.mcp.server import UNCACHED, Server
+
+
+async def read(server: Server, request: Request) -> dict[str, Any]:
+    uri = request.message.text("uri")
+    binding, values = find(server, uri)
+
+    async def run(call: Call) -> dict[str, Any]:
+        result = {"contents": outcomes.contents(await server.dispatcher.dispatch(call), uri)}
+        return result | UNCACHED if request.message.is_modern else result
+
+    arguments = calling.read_arguments(binding, values)
+    try:
+        return await calling.perform(server, request, binding.op, arguments, run)
+    except OpError as error:
+        calling.challenge(request, error)
+        raise refusal(request, uri, error) from None
+
+
+def find(server: Server, uri: str) -> tuple[Binding, dict[str, str]]:
+    """The binding that serves a URI, and the values in it."""
+    for template, binding in server.catalog.resources.items():
+        values = uris.match(template, uri)
+        if values is not None and reach.reaches(server.app.ops[binding.op], server.surface):
+            return binding, values
+    return Binding(calling.NO_OP), {}
+
+
+def refusal(request: Request, uri: str, error: OpError) -> protocol.RpcError:
+    if error.status != 404:
+        return outcomes.rpc_error(error.document)
+
+    code = protocol.INVALID_PARAMS if request.message.is_modern else protocol.RESOURCE_NOT_FOUND
+    data = error.document | {"uri": uri[: uris.LONGEST]}
+    return protocol.RpcError(code, "Resource not found.", data)
