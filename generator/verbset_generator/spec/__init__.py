@@ -1,0 +1,86 @@
+"""From spec files to the frozen model: read, check the shape, merge, build, check the meaning.
+
+Each pass reports what it finds and leaves something that the next can work on, so one run gives
+every problem. Only a file that cannot be parsed stops the run early, since what it declares is
+unknown and every use of that would look like a fault.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from verbset_generator.model import Spec
+from verbset_generator.problems import Place, Problem
+from verbset_generator.spec.application import build, python_name
+from verbset_generator.spec.built_in import with_built_in_ops
+from verbset_generator.spec.checks.names import check_names
+from verbset_generator.spec.merging import handler_modules, merge
+from verbset_generator.spec.nodes import Table
+from verbset_generator.spec.reading import read
+from verbset_generator.spec.report import Report
+from verbset_generator.spec.shape import check_shape
+from verbset_generator.spec.tags import with_tags
+from verbset_generator.spec.types import TypeBuilder
+
+__all__ = ["Checked", "is_spec_file", "load", "load_files", "spec_files"]
+
+_SUFFIXES = (".yaml", ".yml", ".json")
+_NO_SPEC_HINT = "Name a spec file or a folder of them, or start a project with `verbset init DIR`."
+
+
+class Checked(NamedTuple):
+    spec: Spec | None
+    """`None` if any problem is an error."""
+    problems: tuple[Problem, ...]
+
+
+def load(path: Path) -> Checked:
+    """Load a spec file, or all those in and below a folder."""
+    try:
+        files = {file.as_posix(): file.read_bytes() for file in spec_files(path)}
+    except OSError as error:
+        place = Place(Path(error.filename or path).as_posix())
+        problem = Problem(place, "no_spec", f"cannot read this: {error.strerror}", _NO_SPEC_HINT)
+        return Checked(None, (problem,))
+
+    if not files:
+        message = "this folder has no .yaml, .yml or .json file"
+        return Checked(None, (Problem(Place(path.as_posix()), "no_spec", message, _NO_SPEC_HINT),))
+    return load_files(files)
+
+
+def spec_files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    found = (file for file in path.rglob("*") if is_spec_file(file.relative_to(path).as_posix()))
+    return sorted(file for file in found if not file.is_dir())
+
+
+def is_spec_file(name: str) -> bool:
+    """Whether a path inside a spec's folder is part of it. Editors and macOS leave hidden files."""
+    is_hidden = any(part.startswith(".") for part in name.split("/"))
+    return name.lower().endswith(_SUFFIXES) and not is_hidden
+
+
+def load_files(files: Mapping[str, bytes]) -> Checked:
+    """Load a spec from the contents of its files, by the names that problems should give."""
+    report = Report()
+    parsed = [read(name, files[name], report) for name in sorted(files)]
+    documents = [document for own in parsed for document in own or ()]
+    for document in documents:
+        check_shape(document, report)
+
+    spec = None
+    if None not in parsed:
+        spec = _model(documents or [Table(Place(min(files, default="")))], report)
+    return Checked(None if report.failed else spec, tuple(sorted(report.problems)))
+
+
+def _model(documents: list[Table], report: Report) -> Spec:
+    root = merge(documents, report)
+    types = TypeBuilder(root.table("types").origins, report)
+    modules = handler_modules(documents, f"{python_name(root)}.handlers")
+    spec = with_tags(build(root, modules, types, report), report)
+
+    check_names(spec, root, report)
+    return with_built_in_ops(spec, root, report)

@@ -1,0 +1,93 @@
+"""The top-level keys, from their written form to the model."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from verbset.declarations import Limits
+from verbset_generator.model import Error, McpServer, Schedule, Setting, Spec
+from verbset_generator.spec.cycles import without_cycles
+from verbset_generator.spec.nodes import Table, plain
+from verbset_generator.spec.ops import OpBuilder, kebab_case
+from verbset_generator.spec.report import Report
+from verbset_generator.spec.types import TypeBuilder
+
+_REQUIRED = {
+    "verbset": "Start the spec with `verbset: 1`, its format.",
+    "name": "Add `name:`, which names the command and the server.",
+}
+_DISCOVERY: dict[Any, Any] = {False: "off", True: "on", "only": "only"}
+
+
+def python_name(root: Table) -> str:
+    name: str = root.get("name", "application")
+    return name.lower().replace("-", "_")
+
+
+def build(root: Table, modules: Mapping[str, str], types: TypeBuilder, report: Report) -> Spec:
+    for key, hint in _REQUIRED.items():
+        if key not in root.origins:
+            report.error(root.place, "missing_key", f"the spec needs `{key}`", hint)
+
+    mcp = _mcp_server(root.table("mcp"))
+    builder = OpBuilder(types, mcp.prefix, report)
+    ops, named, errors = root.table("ops"), root.table("types"), root.table("errors")
+    settings, schedules = root.table("settings"), root.table("schedules")
+    limits: dict[str, Any] = {
+        key: value if isinstance(value, str) else int(value)
+        for key, value in root.table("limits").items()
+    }
+
+    return Spec(
+        name=root.get("name", ""),
+        package=root.get("package", f"{python_name(root)}_api"),
+        version=root.origins["version"].raw or str(root["version"])
+        if "version" in root
+        else "0.0.0",
+        description=root.get("description", "").strip(),
+        lifespan=root.get("lifespan"),
+        lenient=root.get("lenient", False),
+        ops={name: builder.op(ops, name, modules[name]) for name in sorted(ops)},
+        types=without_cycles(
+            {name: types.type(named, name) for name in sorted(named.origins)}, report
+        ),
+        errors={code: _error(errors, code, types) for code in sorted(errors.origins)},
+        mcp=mcp,
+        limits=Limits(**limits),
+        authenticate=root.get("authenticate"),
+        interceptors=tuple(root.get("interceptors", ())),
+        audit_all=root.table("audit").get("arguments") == "all",
+        settings={
+            name: Setting(types.field(settings, name), settings.table(name).get("normalize"))
+            for name in sorted(settings.origins)
+        },
+        checks=plain(root.table("doctor").table("checks")),
+        schedules={
+            name: Schedule(**plain(table), place=schedules.key_at(name))
+            for name, table in sorted(schedules.items())
+            if "op" in table and "cron" in table
+        },
+        place=root.at("name"),
+    )
+
+
+def _mcp_server(table: Table) -> McpServer:
+    return McpServer(
+        prefix=table.get("prefix", ""),
+        instructions=table.get("instructions", "").strip() or None,
+        discovery=_DISCOVERY[table.get("discovery", False)],
+        protocol_errors=table.get("invalid_arguments") == "protocol_error",
+        aliases=tuple(table.get("aliases", ())),
+    )
+
+
+def _error(errors: Table, code: str, types: TypeBuilder) -> Error:
+    table = errors.table(code)
+    return Error(
+        code,
+        status=int(table.get("status", 400)),
+        exit=int(table.get("exit", 1)),
+        title=table.get("title") or kebab_case(code).replace("-", " ").capitalize(),
+        description=table.get("description", "").strip(),
+        data=types.type(table, "data") if "data" in table else None,
+        place=errors.key_at(code),
+    )

@@ -1,0 +1,57 @@
+"""The ops that the toolkit supplies. Each yields to a name that the spec has taken."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from importlib.resources import files
+
+from verbset_generator.model import Op, Spec
+from verbset_generator.spec.checks.names import claims
+from verbset_generator.spec.nodes import Table
+from verbset_generator.spec.ops import OpBuilder
+from verbset_generator.spec.reading import read
+from verbset_generator.spec.report import Report
+from verbset_generator.spec.shape import check_shape
+from verbset_generator.spec.types import TypeBuilder
+
+
+def with_built_in_ops(spec: Spec, root: Table, report: Report) -> Spec:
+    taken = {claim.key for op in spec.ops.values() for claim in claims(op)}
+    commands = [name for kind, name in taken if kind == "command"] + list(spec.mcp.aliases)
+    first_words = {command.split()[0] for command in commands}
+    reaches = {**root.table("jobs").table("reach"), "doctor": root.table("doctor").get("reach")}
+
+    ops = dict(spec.ops)
+    for op in _ops(spec, report):
+        op = replace(op, reach=reaches.get(op.name) or op.reach, built_in=True)
+        lost = {claim.kind for claim in claims(op) if claim.key in taken}
+        if op.cli and op.cli.name.split()[0] in first_words:
+            lost.add("command")
+
+        if not lost & {"op", "class"}:
+            ops[op.name] = replace(
+                op,
+                cli=None if "command" in lost else op.cli,
+                route=None if "route" in lost else op.route,
+                mcp=None if "tool" in lost else op.mcp,
+            )
+
+    return replace(spec, ops=dict(sorted(ops.items())))
+
+
+def _ops(spec: Spec, report: Report) -> Iterator[Op]:
+    builder = OpBuilder(TypeBuilder((), report), spec.mcp.prefix, report)
+    wanted = {
+        "doctor": True,
+        "config": bool(spec.settings),
+        "jobs": spec.has_jobs,
+        "schedules": spec.has_jobs,
+    }
+
+    for name in filter(wanted.get, wanted):
+        fragment = files("verbset_generator") / "built_in" / f"{name}.yaml"
+        if not fragment.is_file():
+            continue
+        for document in read(f"built_in/{name}.yaml", fragment.read_bytes(), report) or ():
+            check_shape(document, report)
+            ops = document.table("ops")
+            yield from (builder.op(ops, op, document.get("handlers", "")) for op in ops)

@@ -1,0 +1,133 @@
+"""Names that two things claim, or that are reserved."""
+
+import keyword
+import re
+import sys
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from verbset import reach
+from verbset.errors import BUILT_IN as BUILT_IN_ERRORS
+from verbset_generator.model import Named, Op, Spec
+from verbset_generator.problems import Place
+from verbset_generator.spec import keywords
+from verbset_generator.spec.nodes import Table
+from verbset_generator.spec.report import Report
+
+_RESERVED_COMMANDS = ("serve", "mcp")
+_RESERVED_PACKAGES = ("verbset", "verbset_generator", *sys.stdlib_module_names)
+_RENAME = {
+    "op": "Op names must differ in more than case.",
+    "class": "Rename one of the two.",
+    "command": "Set another with `cli: {name: ...}`, or remove the alias.",
+    "route": "Change the method or the path of one of the two.",
+    "tool": "Set another with `mcp: {name: ...}`.",
+    "resource": "Change one of the two URIs.",
+    "prompt": "Set another with `mcp: {prompt: ...}`.",
+}
+
+
+class Claim(NamedTuple):
+    kind: str
+    name: str
+    path: tuple[str | int, ...] = ()
+    """Where in the op it is written."""
+
+    @property
+    def key(self) -> tuple[str, str]:
+        if self.kind in ("route", "resource"):
+            return self.kind, re.sub(r"\{[^{}]*\}", "{}", self.name)
+        return self.kind, self.name.lower() if self.kind == "op" else self.name
+
+
+def claims(op: Op) -> Iterator[Claim]:
+    yield Claim("op", op.name)
+    yield Claim("class", f"{_class_name(op.name)}Args")
+
+    if op.cli:
+        yield Claim("command", op.cli.name, ("cli", "name"))
+        for index, alias in enumerate(op.cli.aliases):
+            yield Claim("command", alias, ("cli", "aliases", index))
+
+    if op.route and reach.reaches(op.access, "http"):
+        yield Claim("route", f"{op.route.method} {op.route.path}", ("http", "route"))
+
+    if op.mcp and reach.reaches(op.access, "mcp"):
+        if op.mcp.tool:
+            yield Claim("tool", op.mcp.tool, ("mcp", "name"))
+        if op.mcp.resource:
+            yield Claim("resource", op.mcp.resource.uri, ("mcp", "resource", "uri"))
+        if op.mcp.prompt:
+            yield Claim("prompt", op.mcp.prompt.name, ("mcp", "prompt"))
+
+
+def check_names(spec: Spec, root: Table, report: Report) -> None:
+    _check_package(spec, root, report)
+    _check_claims(spec, root, report)
+    _check_classes(spec, root, report)
+
+
+def _check_package(spec: Spec, root: Table, report: Report) -> None:
+    modules = {op.handler.split(":")[0].split(".")[0] for op in spec.ops.values()}
+    if keyword.iskeyword(spec.package) or spec.package in _RESERVED_PACKAGES:
+        message = f"Python or verbset already uses the name `{spec.package}`"
+    elif spec.package in modules:
+        message = f"`{spec.package}` holds the handlers, so it cannot be the generated package"
+    else:
+        return
+    report.error(root.at("package"), "reserved_name", message, f"Use `{spec.package}_api`.")
+
+
+def _check_claims(spec: Spec, root: Table, report: Report) -> None:
+    owners: dict[tuple[str, str], tuple[str, Place]] = {
+        ("command", alias): ("mcp", root.at("mcp", "aliases", index))
+        for index, alias in enumerate(spec.mcp.aliases)
+    }
+    if "serve" in spec.mcp.aliases:
+        message = "the command `serve` is reserved"
+        report.error(root.at("mcp", "aliases"), "reserved_name", message, "Remove the alias.")
+
+    for op in sorted(spec.ops.values(), key=lambda op: op.place):
+        table = root["ops"][op.name]
+        for claim in claims(op):
+            place = table.at(*claim.path) if claim.path and claim.path[0] in table else op.place
+            first_word = claim.name.split(" ")[0]
+
+            if claim.kind == "command" and first_word in _RESERVED_COMMANDS:
+                message = f"the command `{first_word}` is reserved"
+                report.error(place, "reserved_name", message, _RENAME["command"])
+            elif claim.key in owners:
+                owner, first = owners[claim.key]
+                message = f"the {claim.kind} `{claim.name}` is taken by `{owner}` at {first}"
+                report.error(place, "name_collision", message, _RENAME[claim.kind])
+                if not claim.path:
+                    break
+            else:
+                owners[claim.key] = op.name, place
+
+
+def _check_classes(spec: Spec, root: Table, report: Report) -> None:
+    types, errors = root.table("types"), root.table("errors")
+    for name in types.origins.keys() & {*keywords.BUILT_IN, *keywords.RESULTS}:
+        message = f"`{name}` is a built-in type"
+        report.error(types.key_at(name), "reserved_name", message, f"Use `{name.capitalize()}`.")
+    for code in errors.origins.keys() & BUILT_IN_ERRORS.keys():
+        message = f"`{code}` is a built-in error"
+        hint = "Raise the built-in one without declaring it, or choose another code."
+        report.error(errors.key_at(code), "reserved_name", message, hint)
+
+    argument_classes = {
+        f"{_class_name(op.name)}Args": (op.name, op.place)
+        for op in spec.ops.values()
+        if not (isinstance(op.args, Named) and op.args.name == f"{_class_name(op.name)}Args")
+    }
+    for table, owners in ((types, argument_classes), (errors, {})):
+        for name, origin in table.origins.items():
+            owner, first = owners.setdefault(_class_name(name), (name, origin.key))
+            if first != origin.key:
+                message = f"the class `{_class_name(name)}` is taken by `{owner}` at {first}"
+                report.error(origin.key, "name_collision", message, _RENAME["class"])
+
+
+def _class_name(name: str) -> str:
+    return "".join(word[:1].upper() + word[1:] for word in name.split("_"))

@@ -1,0 +1,178 @@
+"""Which form of type a mapping of keywords is, and which keywords that form takes."""
+
+from collections.abc import Collection
+from typing import Any
+
+from regress import RegressError
+
+from verbset import wire
+from verbset.fields.constraints import compile_pattern
+from verbset_generator.spec.nodes import Table
+from verbset_generator.spec.report import Report
+
+BUILT_IN = ("string", "integer", "number", "boolean", "null", "bytes", "any", "array", "object")
+RESULTS = ("text", "content")
+NOTES = ("title", "examples", "deprecated", "contentMediaType", "x-mcp-header")
+
+_NUMERIC = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "format")
+_CONSTRAINTS = {
+    "string": ("minLength", "maxLength", "pattern", "format"),
+    "number": _NUMERIC,
+    "integer": _NUMERIC,
+    "array": ("minItems", "maxItems", "uniqueItems"),
+    "map": ("minProperties", "maxProperties"),
+}
+_PARTS = {
+    "enum": ("enum",),
+    "const": ("const",),
+    "array": ("items",),
+    "object": ("properties", "additionalProperties"),
+    "map": ("properties", "additionalProperties"),
+    "anyOf": ("anyOf",),
+    "oneOf": ("oneOf", "tag"),
+    "jsonSchema": ("jsonSchema",),
+}
+_OWNERS = {
+    keyword: form
+    for table in (_CONSTRAINTS, _PARTS)
+    for form, own in reversed(table.items())
+    for keyword in own
+}
+_RANGES = (
+    *((f"min{what}", f"max{what}") for what in ("imum", "Length", "Items", "Properties")),
+    ("exclusiveMinimum", "exclusiveMaximum"),
+    ("exclusiveMinimum", "maximum"),
+    ("minimum", "exclusiveMaximum"),
+)
+_HABITS = {
+    **dict.fromkeys(("str", "text"), "string"),
+    **dict.fromkeys(("float", "double", "decimal"), "number"),
+    **dict.fromkeys(("dict", "map"), "{additionalProperties: TYPE}"),
+    **dict.fromkeys(("list", "set", "tuple"), "{type: array, items: TYPE}"),
+    **{name: f"{{type: string, format: {name}}}" for name in ("date", "time", "uuid", "email")},
+    "datetime": "{type: string, format: date-time}",
+    "url": "{type: string, format: uri}",
+    "int": "integer",
+    "bool": "boolean",
+}
+
+
+def form_of(table: Table, names: Collection[str], report: Report) -> str | None:
+    """A built-in type, `map`, `named`, or the keyword that decides. `None` after a fault."""
+    stated = _stated(table, names, report)
+    if stated is None and "type" in table.origins:
+        return None
+
+    form = stated
+    if stated != "named":
+        deciding = [
+            key for key in ("jsonSchema", "oneOf", "anyOf", "enum", "const") if key in table
+        ]
+        form = deciding[0] if deciding else stated or _implied(table)
+
+    if form is None and not table.faulty:
+        hint = "Add `type`, `properties` or `enum`. `any` is any JSON value."
+        report.error(table.place, "invalid_type", "this does not say what type it is", hint)
+    if form in ("jsonSchema", "anyOf") and stated:
+        message = f"`type` cannot stand beside `{form}`"
+        report.error(table.key_at("type"), "misplaced_key", message, f"Move it inside `{form}`.")
+
+    is_map = table.get("additionalProperties", False) is not False and not table.get("properties")
+    return "map" if form == "object" and is_map else form
+
+
+def _stated(table: Table, names: Collection[str], report: Report) -> str | None:
+    if "type" not in table:
+        return None
+
+    name: str | None = table["type"]
+    if table.origins["type"].raw == "":
+        hint = "Write a type, such as `string`. Inside `{...}`, quote text that holds a comma."
+        report.error(table.at("type"), "invalid_type", "the type is missing", hint)
+        return None
+    if name is None or name in BUILT_IN:
+        return name or "null"
+    if name in names:
+        return "named"
+
+    hint = _habit(name) or report.suggest(
+        name, [*BUILT_IN, *names], f"Declare `{name}` under `types`."
+    )
+    report.error(table.at("type"), "unknown_type", f"there is no type `{name}`", hint)
+    return None
+
+
+def _habit(name: str) -> str | None:
+    """The spelling here of what another language calls so."""
+    if name.endswith("?"):
+        return f"Write `{{type: {name[:-1]}, optional: true}}`."
+    if name.endswith("]"):
+        name = "list"
+    return f"Write `{_HABITS[name.lower()]}`." if name.lower() in _HABITS else None
+
+
+def _implied(table: Table) -> str | None:
+    if "properties" in table or "additionalProperties" in table:
+        return "object"
+    return "array" if "items" in table else None
+
+
+def constraints(form: str, table: Table, report: Report) -> dict[str, Any]:
+    """The constraints of a type, in one order however they were written."""
+    allowed = _CONSTRAINTS.get(form, ())
+    for keyword in table:
+        if keyword in _OWNERS and keyword not in allowed and keyword not in _PARTS.get(form, ()):
+            report.error(table.key_at(keyword), "misplaced_key", *_mismatch(keyword, form, table))
+
+    found = {keyword: table[keyword] for keyword in allowed if keyword in table}
+    for keyword, value in found.items():
+        if keyword.endswith(("Length", "Items", "Properties")) and isinstance(value, float):
+            found[keyword] = int(value)
+
+    for low, high in _RANGES:
+        if low in found and high in found and _is_empty(low, high, found):
+            message = f"no value meets both `{low}: {found[low]}` and `{high}: {found[high]}`"
+            report.error(table.at(low), "invalid_type", message, "Correct one of the two.")
+
+    if "pattern" in found and (fault := pattern_fault(found["pattern"])):
+        hint = "Patterns are ECMAScript: write `(?<name>...)`, and no flags such as `(?i)`."
+        report.error(table.at("pattern"), "invalid_pattern", fault, hint)
+        del found["pattern"]
+    return found
+
+
+def _is_empty(low: str, high: str, found: dict[str, Any]) -> bool:
+    is_open = "exclusive" in low + high
+    return bool(found[low] > found[high] or (is_open and found[low] == found[high]))
+
+
+def _mismatch(keyword: str, form: str, table: Table) -> tuple[str, str]:
+    if form == "named":
+        name = table["type"]
+        hint = f"Move it to `{name}` under `types`, or write the type out here."
+        return f"`{keyword}` cannot be added to the named type `{name}`", hint
+    if form in ("anyOf", "oneOf", "jsonSchema"):
+        hint = "Use `oneOf`." if keyword == "tag" else f"Move it inside `{form}`."
+        return f"`{keyword}` cannot stand beside `{form}`", hint
+    if form in ("enum", "const"):
+        return f"`{keyword}` cannot stand beside `{form}`", "Remove one of the two."
+
+    message = f"`{keyword}` does not apply to the type `{form}`"
+    for own in _CONSTRAINTS.get(form, ()):
+        if keyword.startswith(("min", "max")) and own[:3] == keyword[:3]:
+            return message, f"Did you mean `{own}`?"
+    return message, f"It belongs to `{_OWNERS[keyword]}`. Change the type, or remove it."
+
+
+def pattern_fault(pattern: str) -> str | None:
+    try:
+        compile_pattern(pattern)
+    except RegressError as error:
+        return f"this is not a regular expression: {error}"
+    return None
+
+
+def has_kind(value: Any, kind: str | None) -> bool:
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return kind in ("any", "number") or (kind == "integer" and value == int(value))
+    return kind in ("any", wire.type_of(value))

@@ -1,0 +1,51 @@
+"""The documents of a spec as one."""
+
+from collections.abc import Sequence
+
+from verbset_generator.spec.nodes import Table
+from verbset_generator.spec.report import Report
+
+_SPREAD = ("types", "errors", "ops", "settings", "schedules", "mcp", "limits", "doctor", "jobs")
+_OF_ONE_FILE = ("verbset", "handlers")
+
+
+def merge(documents: Sequence[Table], report: Report) -> Table:
+    root = Table(documents[0].place)
+    for document in documents:
+        root.faulty |= document.faulty
+        for key, origin in document.origins.items():
+            if key.startswith("x-"):
+                continue
+
+            if key in _SPREAD:
+                if key not in root:
+                    root.put(key, Table(origin.value), origin)
+                for name in document.table(key).origins:
+                    _copy(name, document.table(key), root[key], report)
+            elif key not in _OF_ONE_FILE or key not in root.origins:
+                _copy(key, document, root, report)
+
+    return root
+
+
+def handler_modules(documents: Sequence[Table], default: str) -> dict[str, str]:
+    """Each op's module: its own file's `handlers`, else the one that holds for the whole spec."""
+    general = [document for document in documents if "name" in document]
+    general += [document for document in documents if "ops" not in document]
+    default = next((each["handlers"] for each in general if "handlers" in each), default)
+
+    return {
+        name: document.get("handlers", default)
+        for document in documents
+        for name in document.table("ops")
+    }
+
+
+def _copy(key: str, source: Table, target: Table, report: Report) -> None:
+    if key in target.origins:
+        report.duplicate(key, source.key_at(key), target.key_at(key))
+        return
+
+    target.origins[key] = source.origins[key]
+    if key in source:
+        target[key] = source[key]

@@ -1,0 +1,34 @@
+"""The JSON Schema of a spec file, for `check` and for editors."""
+
+import json
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import yaml
+from jsonschema import Draft7Validator
+
+from verbset_generator.spec.reading import LOADER
+
+
+@cache
+def meta_schema() -> str:
+    """The schema as JSON text."""
+    source = files(__package__).joinpath("meta_schema.yaml").read_bytes()
+    return json.dumps(yaml.load(source, LOADER), indent=2) + "\n"
+
+
+@cache
+def validator() -> Draft7Validator:
+    schema = json.loads(meta_schema())
+    _link(schema, schema["definitions"])
+    return Draft7Validator(schema)
+
+
+def _link(node: dict[str, Any], definitions: dict[str, Any]) -> None:
+    """Put each definition in place of its references, whose lookup would double the time."""
+    for key, child in node.items():
+        if isinstance(child, dict) and "$ref" in child:
+            node[key] = definitions[child["$ref"].rpartition("/")[2]]
+        elif isinstance(child, dict):
+            _link(child, definitions)

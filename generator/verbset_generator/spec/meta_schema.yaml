@@ -1,0 +1,410 @@
+# The shape of one spec file. An editor shows each `description`; `patternErrorMessage` says what
+# a pattern wants, there and in `verbset check`.
+#
+# A choice of forms is a list under `type`, never `anyOf`: it is checked in one pass, and a fault
+# belongs to one form only.
+$schema: http://json-schema.org/draft-07/schema#
+title: verbset spec
+type: object
+additionalProperties: false
+patternProperties:
+  ^x-: {description: "Ignored: a place for YAML anchors and your own notes."}
+
+definitions:
+  function: &function
+    type: string
+    pattern: ^[^\W\d]\w*(\.[^\W\d]\w*)*:[^\W\d]\w*$
+    patternErrorMessage: Write `module:function`, such as `tracker.store:open`.
+  identifier: &identifier
+    pattern: ^[A-Za-z][A-Za-z0-9_]*$
+    patternErrorMessage: Start with a letter, and go on with letters, digits and `_`.
+  word: &word
+    pattern: ^[A-Za-z][A-Za-z0-9_-]*$
+    patternErrorMessage: Start with a letter, and go on with letters, digits, `-` and `_`.
+  command: &command
+    type: string
+    pattern: ^\w[\w.:-]*( \w[\w.:-]*)*$
+    patternErrorMessage: Write one word, or words with single spaces, such as `source add`.
+  reach: &reach
+    enum: [public, operator, host]
+  count: &count {type: integer, minimum: 0}
+  rate: &rate
+    type: string
+    pattern: ^[1-9][0-9]* ?(/|per) ?([1-9][0-9]* ?)?(second|minute|hour|day)s?$
+    patternErrorMessage: Write calls a second, minute, hour or day, such as `120/minute`.
+
+  type: &type
+    description: A type's name, built in or from `types`, or a mapping of keywords.
+    type: [string, object, "null"]
+    additionalProperties: false
+    examples: [string, integer, number, boolean, bytes, any]
+    properties: &keywords
+      type:
+        description: A built-in type, `array`, `object`, or a name from `types`.
+        type: [string, "null"]
+        examples: [string, integer, number, boolean, bytes, any, array, object]
+      description: {description: What the value means. Shown in help and listings., type: string}
+      nullable: {description: Admits null., type: boolean}
+      enum: {description: The values allowed., type: array, minItems: 1}
+      const: {description: The one value allowed.}
+      minimum: {description: The least number allowed., type: number}
+      maximum: {description: The greatest number allowed., type: number}
+      exclusiveMinimum: {description: The number must be greater than this., type: number}
+      exclusiveMaximum: {description: The number must be less than this., type: number}
+      multipleOf:
+        {description: The number must be a multiple of this., type: number, exclusiveMinimum: 0}
+      minLength: {<<: *count, description: The fewest characters allowed.}
+      maxLength: {<<: *count, description: The most characters allowed.}
+      pattern: {description: An ECMAScript regular expression to find in the string., type: string}
+      format:
+        description: >-
+          `date`, `date-time`, `time`, `duration`, `uuid`, `uri` and `email` are enforced.
+          Any other is only published.
+        type: string
+        examples: [date, date-time, time, duration, uuid, uri, email]
+      items: {description: The type of an array's items., $ref: "#/definitions/type"}
+      minItems: {<<: *count, description: The fewest items allowed.}
+      maxItems: {<<: *count, description: The most items allowed.}
+      uniqueItems: {description: No item may repeat., type: boolean}
+      properties:
+        description: An object's fields. Each is required unless it has `default` or `optional`.
+        type: [object, "null"]
+        additionalProperties: {$ref: "#/definitions/field"}
+      additionalProperties:
+        description: The type of further properties, or true for any. Without it an object is closed.
+        $ref: "#/definitions/extra"
+      minProperties: {<<: *count, description: The fewest entries that a map may have.}
+      maxProperties: {<<: *count, description: The most entries that a map may have.}
+      anyOf:
+        description: Types of which a value must match one or more.
+        type: array
+        minItems: 1
+        items: {$ref: "#/definitions/type"}
+      oneOf:
+        description: Objects that a tag field tells apart.
+        type: array
+        minItems: 1
+        items: {$ref: "#/definitions/type"}
+      tag: {description: The field that tells the branches of `oneOf` apart., type: string}
+      jsonSchema:
+        description: Any JSON Schema 2020-12. The handler gets plain JSON.
+        type: [object, boolean]
+      title: {description: A display name. Only published., type: string}
+      examples: {description: Values of this type. Checked and published., type: array}
+      deprecated: {description: Marks the value as on its way out. Only published., type: boolean}
+      contentMediaType: {description: The media type of a string or of bytes., type: string}
+
+  extra:
+    <<: *type
+    type: [string, object, boolean]
+
+  field:
+    <<: *type
+    properties: &field_keys
+      <<: *keywords
+      default: {description: The value when none is given.}
+      optional: {description: The field may be absent., type: boolean}
+
+  argument:
+    <<: *type
+    properties:
+      <<: *field_keys
+      positional: {description: Given on the CLI without a flag., type: boolean}
+      short:
+        description: A one-letter flag.
+        type: string
+        pattern: ^[A-Za-z]$
+        patternErrorMessage: Write one letter, without the dash.
+      flag:
+        description: The long flag, if not the argument's name.
+        type: string
+        pattern: ^[A-Za-z0-9][A-Za-z0-9_-]*$
+        patternErrorMessage: Write the flag without its dashes, such as `dry-run`.
+      setting: {description: The setting that supplies a value when none is given., type: string}
+      secret: {description: The value appears in no log and no message., type: boolean}
+      audit: {description: The value appears in the audit line., type: boolean}
+      complete: {<<: *function, description: A function that offers shell completions.}
+      reach: {<<: *reach, description: Narrows who may give this optional argument.}
+      x-mcp-header:
+        description: MCP clients repeat the value in the header `Mcp-Param-<this>`.
+        type: string
+        pattern: ^[A-Za-z0-9!#$%&'*+.^_`|~-]+$
+        patternErrorMessage: Write a header name, such as `Region`.
+
+  op:
+    description: An operation, which becomes a library call, a command, a route and a tool.
+    type: object
+    additionalProperties: false
+    required: [reach, effect]
+    properties:
+      description: {description: What the op does. People and models choose by it., type: string}
+      title: {description: A display name., type: string}
+      group: {description: A heading in help and a tag in OpenAPI., type: string}
+      deprecated: {description: What to use instead., type: string}
+      reach:
+        <<: *reach
+        description: >-
+          Who may call it: `public` is every surface, `operator` is the library, the CLI and
+          schedules, and `host` is the library and the CLI.
+      effect:
+        description: "What it does to the world: `read`, `write` or `destructive`."
+        enum: [read, write, destructive]
+      idempotent: {description: Repeating a call changes nothing more., type: boolean}
+      open_world: {description: It reaches systems outside the application., type: boolean}
+      handler: {<<: *function, description: "The handler, if not the op's name in `handlers`."}
+      args: &arguments
+        description: The arguments. Each is required unless it has `default` or `optional`.
+        type: [object, "null"]
+        additionalProperties: {$ref: "#/definitions/argument"}
+      input:
+        <<: *type
+        description: "In place of `args`, any object type: named, open or `jsonSchema`."
+        properties:
+          <<: *keywords
+          properties: *arguments
+      exactly_one_of:
+        description: Groups of optional arguments. A call gives exactly one of each group.
+        type: array
+        items: {type: array, minItems: 2, uniqueItems: true, items: {type: string}}
+      returns:
+        <<: *type
+        description: A type, `text`, `bytes` or `content`. Without it the result is `{}`.
+        examples: [text, bytes, content]
+      errors:
+        description: The declared errors that it may raise.
+        type: array
+        uniqueItems: true
+        items: {type: string}
+      examples:
+        description: Calls to show in help and listings. They are checked against the arguments.
+        type: array
+        items:
+          type: object
+          additionalProperties: false
+          properties:
+            args: {description: The arguments of the call., type: object}
+            description: {description: What the call does., type: string}
+      cli:
+        description: How it appears on the command line, or false to leave it out.
+        type: [object, boolean]
+        additionalProperties: false
+        properties:
+          name: {<<: *command, description: "The command, which may nest: `source add`."}
+          aliases: {description: Other spellings of the command., type: array, items: *command}
+          render: {<<: *function, description: A function that shows the result on a terminal.}
+          pipe: {description: "`text` keeps the rendering in a pipe.", enum: [json, text]}
+          ok: {description: A boolean field of the result. False exits with 1., type: string}
+      http:
+        <<: &route
+          pattern: ^(GET|POST|PUT|PATCH|DELETE) +/\S*$
+          patternErrorMessage: >-
+            Write GET, POST, PUT, PATCH or DELETE and a path, such as `GET /issues/{id}`.
+        description: A REST route beside `/ops/{name}`, or false to leave the op out of HTTP.
+        type: [string, object, boolean]
+        additionalProperties: false
+        required: [route]
+        properties:
+          route: {<<: *route, description: "A method and a path: `POST /issues`.", type: string}
+          status: {description: The status of success., type: integer, minimum: 200, maximum: 299}
+          body: {description: The `bytes` argument that the raw body is., type: string}
+      mcp:
+        description: How it appears in MCP, or false to leave it out.
+        type: [object, boolean]
+        additionalProperties: false
+        properties:
+          name:
+            description: The tool's name, if not the op's.
+            type: string
+            pattern: ^[^\x00-\x1f\x7f]+$
+            patternErrorMessage: Write a name on one line.
+          tool: {description: False leaves only the resource or the prompt., type: boolean}
+          resource:
+            <<: &uri
+              pattern: ^[A-Za-z][A-Za-z0-9+.-]*:\S*$
+              patternErrorMessage: Write a URI with a scheme, such as `tracker://issues/{id}`.
+            description: Serves the op as a resource too. Variables in the URI are arguments.
+            type: [string, object]
+            additionalProperties: false
+            required: [uri]
+            properties:
+              uri: {<<: *uri, description: A URI or a URI template., type: string}
+              name: {description: "The resource's name, if not the op's.", type: string}
+          prompt:
+            description: "Serves the op as a prompt too: true, or the prompt's name."
+            type: [boolean, string]
+            minLength: 1
+      timeout: {description: Seconds until a call is cancelled., type: number, exclusiveMinimum: 0}
+      request_bytes:
+        {description: "This op's own limit on the size of a request.", type: integer, minimum: 1}
+      confirm:
+        description: A question to answer before it starts. `{name}` stands for an argument.
+        type: string
+        minLength: 1
+      scopes:
+        description: What a caller over HTTP must hold to see and call it.
+        type: array
+        uniqueItems: true
+        items:
+          type: string
+          pattern: ^[!#-\[\]-~]+$
+          patternErrorMessage: Write one scope an item, without spaces, quotes or backslashes.
+      job: {description: It can also run durably in the background., type: boolean}
+      exclusive: {description: Only one call of it runs at a time., type: boolean}
+      attach: {description: It can be called in an attached process although it writes., type: boolean}
+
+properties:
+  verbset: {description: The format of the spec., enum: [1]}
+  name: {<<: *word, description: The name of the command and of the server., type: string}
+  version: {description: The application's version., type: [string, number]}
+  description: {description: What the application is for., type: string}
+  package:
+    <<: *identifier
+    description: The generated package. The default is `<name>_api`.
+    type: string
+  handlers:
+    description: >-
+      The module with a function for each op. Beside `name` it holds for the whole spec, and in
+      another file for that file. The default is `<name>.handlers`.
+    type: string
+    pattern: ^[^\W\d]\w*(\.[^\W\d]\w*)*$
+    patternErrorMessage: Write a module's dotted name, such as `tracker.handlers`.
+  lifespan: {<<: *function, description: A context manager. What it yields is `ctx.state`.}
+  lenient:
+    description: Reads JSON inside a string, and null as absent, where the type allows neither.
+    type: boolean
+
+  types:
+    description: Named types.
+    type: [object, "null"]
+    propertyNames: *identifier
+    additionalProperties: {$ref: "#/definitions/type"}
+
+  errors:
+    description: The errors that ops may raise, by code.
+    type: [object, "null"]
+    propertyNames: *identifier
+    additionalProperties:
+      description: A declared error.
+      type: [object, "null"]
+      additionalProperties: false
+      properties:
+        status:
+          {description: The HTTP status. The default is 400., type: integer, minimum: 400, maximum: 599}
+        exit:
+          {description: The exit status. The default is 1., type: integer, minimum: 1, maximum: 255}
+        title: {description: A short heading. The default is the code as words., type: string}
+        description: {description: When it happens., type: string}
+        data: {description: The type of the data that it carries., $ref: "#/definitions/type"}
+
+  ops:
+    description: The operations, by name.
+    type: [object, "null"]
+    propertyNames:
+      <<: *identifier
+      patternErrorMessage: >-
+        Start with a letter, and go on with letters, digits and `_`. Other spellings go in
+        `cli: {name: ...}` and `mcp: {name: ...}`.
+    additionalProperties: {$ref: "#/definitions/op"}
+
+  mcp:
+    description: The MCP server.
+    type: object
+    additionalProperties: false
+    properties:
+      prefix:
+        description: Goes before every tool's name.
+        type: string
+        pattern: ^[A-Za-z0-9_.-]*$
+        patternErrorMessage: Use letters, digits, `_`, `-` and `.`.
+      instructions: {description: What a host tells its model about this server., type: string}
+      discovery:
+        description: Adds tools that search, describe and call the others. `only` lists just those.
+        enum: [true, false, only]
+      invalid_arguments:
+        description: Whether bad arguments get a tool's error result or the protocol error -32602.
+        enum: [tool_error, protocol_error]
+      aliases:
+        description: Other spellings of the `mcp` command.
+        type: array
+        items: {<<: *word, type: string}
+
+  settings:
+    description: Values from the environment or the user's config file, typed like arguments.
+    type: [object, "null"]
+    propertyNames: *word
+    additionalProperties:
+      <<: *type
+      properties:
+        <<: *field_keys
+        secret: {description: The value appears in no log and no listing., type: boolean}
+        normalize: {<<: *function, description: A function that tidies or refuses a value.}
+
+  doctor:
+    description: The `doctor` command.
+    type: object
+    additionalProperties: false
+    properties:
+      reach: {<<: *reach, description: Who may call it. The default is `host`.}
+      checks:
+        description: The application's own checks, by name.
+        type: object
+        additionalProperties: *function
+
+  jobs:
+    description: The built-in ops for jobs and schedules.
+    type: object
+    additionalProperties: false
+    properties:
+      reach:
+        description: Who may call them.
+        type: object
+        additionalProperties: false
+        properties:
+          schedules: {<<: *reach, description: Who may list the schedules.}
+          history: {<<: *reach, description: Who may list past runs.}
+
+  authenticate:
+    <<: *function
+    description: A function from request headers to a `Caller`, or `None` to refuse.
+  interceptors:
+    description: Functions that wrap every call, outermost first.
+    type: array
+    items: *function
+
+  audit:
+    description: The line that servers log for each call.
+    type: object
+    additionalProperties: false
+    properties:
+      arguments:
+        description: "Which values appear: those `marked` with `audit: true`, or `all` but secrets."
+        enum: [marked, all]
+
+  limits:
+    description: What a server refuses.
+    type: object
+    additionalProperties: false
+    properties:
+      request_bytes: {description: The largest request. The default is 4 MiB., type: integer, minimum: 1}
+      nesting: {description: The deepest arguments. The default is 100., type: integer, minimum: 1}
+      in_flight: {description: The most calls at once. The default is 256., type: integer, minimum: 1}
+      per_caller: {<<: *rate, description: The rate of calls allowed to each caller.}
+      per_process: {<<: *rate, description: The rate of calls allowed in all.}
+
+  schedules:
+    description: Ops that run as jobs at set times, by name.
+    type: [object, "null"]
+    propertyNames: *word
+    additionalProperties:
+      description: A schedule.
+      type: object
+      additionalProperties: false
+      required: [op, cron]
+      properties:
+        op: {description: The op to run., type: string}
+        args: {description: Its arguments., type: object}
+        cron: {description: "When to run, as a cron expression: `0 3 * * *`.", type: string}
+        zone: {description: An IANA time zone. The default is UTC., type: string}
+        jitter: {description: The most seconds of random delay., type: number, minimum: 0}
+        catch_up: {description: Makes up for a time missed while nothing ran., type: boolean}
+        confirm: {description: Answers the op's `confirm` question with yes., type: boolean}

@@ -1,0 +1,138 @@
+"""An op, from its written form to the model."""
+
+import keyword
+import re
+from typing import Any
+
+from verbset_generator.model import Cli, Example, Mcp, Object, Op, Prompt, Resource, Route, Type
+from verbset_generator.spec.nodes import Table, plain
+from verbset_generator.spec.report import Report
+from verbset_generator.spec.types import TypeBuilder, refused
+
+_AS_WRITTEN = (
+    *("title", "group", "deprecated", "idempotent", "open_world"),
+    *("timeout", "confirm", "job", "exclusive", "attach"),
+)
+_MEDIA_TYPES = {
+    "text": "text/plain",
+    "bytes": "application/octet-stream",
+    "content": "application/json",
+}
+_MEDIA_TYPE = re.compile(r"[\w.+-]+/[\w.+-]+( *;[ -~]+)?", re.ASCII)
+
+
+class OpBuilder:
+    def __init__(self, types: TypeBuilder, prefix: str, report: Report) -> None:
+        self._types = types
+        self._prefix = prefix
+        self._report = report
+
+    def op(self, ops: Table, name: str, module: str) -> Op:
+        table = ops.table(name)
+        function = f"{name}_" if keyword.iskeyword(name) else name
+        examples = table.get("examples", ())
+
+        return Op(
+            name=name,
+            handler=table.get("handler", f"{module}:{function}"),
+            # Either is lacking only in a spec that has failed. These two raise no further problem.
+            reach=table.get("reach", "public"),
+            effect=table.get("effect", "read"),
+            args=self._arguments(table),
+            errors=tuple(table.get("errors", ())),
+            exactly_one_of=tuple(map(tuple, table.get("exactly_one_of", ()))),
+            description=table.get("description", "").strip(),
+            examples=tuple(
+                Example(plain(example.get("args", {})), example.get("description", "").strip())
+                for example in examples
+            ),
+            cli=_cli(name, table),
+            http=table.get("http") is not False,
+            route=_route(table),
+            mcp=self._mcp(name, table),
+            request_bytes=int(table.get("request_bytes", 0)) or None,
+            scopes=tuple(table.get("scopes", ())),
+            place=ops.key_at(name),
+            **self._result(table),
+            **{key: table[key] for key in _AS_WRITTEN if key in table},
+        )
+
+    def _arguments(self, table: Table) -> Type:
+        if "input" in table.origins:
+            if "args" in table:
+                message = "an op has `args` or `input`, not both"
+                hint = "Move the arguments to the `properties` of `input`."
+                self._report.error(table.key_at("args"), "misplaced_key", message, hint)
+            return self._types.type(table, "input")
+
+        if table.faulty and "args" not in table:
+            return refused(table.place)
+        return Object(self._types.fields(table.table("args")), place=table.at("args"))
+
+    def _result(self, table: Table) -> dict[str, Any]:
+        if table.get("returns") is None:
+            return {}
+
+        long_form = table.table("returns")
+        kind = long_form.get("type") if long_form else table["returns"]
+        if not isinstance(kind, str) or kind not in _MEDIA_TYPES:
+            return {"result": "json", "returns": self._types.type(table, "returns")}
+
+        allowed = ("type", "description", *(() if kind == "content" else ("contentMediaType",)))
+        for key in long_form.keys() - allowed:
+            message = f"`{key}` does not apply to a result of `{kind}`"
+            self._report.error(long_form.key_at(key), "misplaced_key", message, "Remove it.")
+
+        media_type = long_form.get("contentMediaType", _MEDIA_TYPES[kind])
+        if not _MEDIA_TYPE.fullmatch(media_type):
+            message = f"`{media_type}` is not a media type"
+            hint = "Write a type and a subtype, such as `text/csv`."
+            self._report.error(long_form.at("contentMediaType"), "invalid_value", message, hint)
+        return {"result": kind, "media_type": media_type}
+
+    def _mcp(self, name: str, table: Table) -> Mcp | None:
+        if table.get("mcp") is False:
+            return None
+
+        mcp = table.table("mcp")
+        tool = self._prefix + mcp.get("name", name) if mcp.get("tool", True) else None
+        long_form = mcp.table("resource")
+        uri = mcp["resource"] if isinstance(mcp.get("resource"), str) else long_form.get("uri")
+        prompt = name if mcp.get("prompt") is True else mcp.get("prompt")
+        if not (tool or uri or prompt):
+            return None
+
+        return Mcp(
+            tool,
+            Resource(uri, long_form.get("name", name)) if uri else None,
+            Prompt(prompt) if prompt else None,
+        )
+
+
+def kebab_case(name: str) -> str:
+    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", "_", name)
+    return "-".join(word for word in spaced.lower().split("_") if word)
+
+
+def _cli(name: str, table: Table) -> Cli | None:
+    if table.get("cli") is False:
+        return None
+
+    cli = table.table("cli")
+    return Cli(
+        name=cli.get("name", kebab_case(name)),
+        aliases=tuple(cli.get("aliases", ())),
+        render=cli.get("render"),
+        pipes_text=cli.get("pipe") == "text",
+        ok=cli.get("ok"),
+    )
+
+
+def _route(table: Table) -> Route | None:
+    long_form = table.table("http")
+    route = long_form.get("route", table.get("http"))
+    if not isinstance(route, str):
+        return None
+
+    method, path = route.split()
+    return Route(method, path, int(long_form.get("status", 200)), long_form.get("body"))

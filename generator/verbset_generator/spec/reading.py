@@ -1,0 +1,98 @@
+"""The bytes of one file to its documents, with syntax errors in a spec author's words."""
+
+import json
+import re
+
+import yaml
+
+from verbset_generator.problems import Place
+from verbset_generator.spec.composer import Composer, Refused
+from verbset_generator.spec.nodes import Table
+from verbset_generator.spec.report import Report
+
+LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+# All that JSON allows in a string and libyaml refuses or reads as a line break.
+_JSON_ONLY = re.compile(
+    r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|[\x7f-\x9f\u2028\u2029\ufffe\uffff]", re.IGNORECASE
+)
+
+_HINTS = {
+    "mapping values are not allowed": "Quote text that holds `: `, and check the indentation.",
+    "expected ',' or": "Close the bracket. Inside brackets, quote text that holds `{`, `[` or `: `.",
+    "expected key": "Line it up with the keys beside it. Quote text that starts with `{` or `[`.",
+    "expected ':'": "Write `key: value`, with a space after the colon.",
+    "escape": "A backslash starts an escape in double quotes; use single quotes.",
+    "hexdecimal": "A backslash starts an escape in double quotes; use single quotes.",
+    "quoted scalar": "Close the quote.",
+    "cannot start any token": "Quote text that starts with `@`, `%` or a backtick.",
+}
+_ENCODING_HINT = "Save the file as UTF-8."
+
+
+def read(file: str, data: bytes, report: Report) -> list[Table] | None:
+    """A file's documents, or `None` if it cannot be read to its end."""
+    composer = Composer(file, report)
+    try:
+        _parse(file, data, composer)
+    except Refused as refused:
+        problem = refused.problem
+        report.error(problem.place, problem.code, problem.message, problem.hint)
+        return None
+
+    for document, place in composer.documents:
+        if not isinstance(document, Table | None):
+            hint = "Start with `verbset: 1`, and keep other files out of the spec's folder."
+            report.error(place, "invalid_value", "a spec must be a mapping of keys", hint)
+            return None
+
+    return [document for document, _ in composer.documents if document]
+
+
+def _parse(file: str, data: bytes, composer: Composer) -> None:
+    try:
+        if file.lower().endswith(".json"):
+            data = _JSON_ONLY.sub(_escape, data.decode(json.detect_encoding(data))).encode()
+        for event in yaml.parse(data, LOADER):
+            composer.take(event)
+    except UnicodeDecodeError as error:
+        place = _place_of(file, data, error.start)
+        raise Refused(place, "encoding", "this is not UTF-8 text", _ENCODING_HINT) from None
+    except yaml.reader.ReaderError as error:
+        place = _place_of(file, data, error.position)
+        message = f"this is not UTF-8 text ({error.reason})"
+        raise Refused(place, "encoding", message, _ENCODING_HINT) from None
+    except yaml.MarkedYAMLError as error:
+        raise _syntax_error(file, data, error) from None
+
+
+def _escape(found: re.Match[str]) -> str:
+    if found[0] == "\\\\":
+        return found[0]
+    character = json.loads(f'"{found[0]}"')
+    return f"\\U{ord(character):08x}"
+
+
+def _place_of(file: str, data: bytes, offset: int) -> Place:
+    before = data[:offset].decode(errors="replace").split("\n")
+    return Place(file, len(before), len(before[-1]) + 1)
+
+
+def _syntax_error(file: str, data: bytes, error: yaml.MarkedYAMLError) -> Refused:
+    mark, opening = error.problem_mark, error.context_mark
+    assert mark is not None
+    place = Place(file, mark.line + 1, mark.column + 1)
+
+    line = b"".join(data.splitlines()[mark.line : mark.line + 1])
+    if re.match(rb" *\t", line) and mark.column <= len(line) - len(line.lstrip()):
+        return Refused(place, "syntax", "YAML does not allow a tab here", "Indent with spaces.")
+    if line.startswith((b"<<<<<<<", b"=======", b">>>>>>>")):
+        return Refused(place, "syntax", "this is a merge conflict marker", "Finish the merge.")
+
+    message = str(error.problem)
+    if error.context and opening and opening.line != mark.line:
+        message += f", {error.context} that starts at line {opening.line + 1}"
+
+    said = f"{error.problem} {error.context}"
+    hints = (hint for words, hint in _HINTS.items() if words in said)
+    return Refused(place, "syntax", message, next(hints, "Check the indentation and the quotes."))

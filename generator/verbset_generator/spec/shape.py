@@ -1,0 +1,164 @@
+"""Checks a document against the meta-schema, and takes out what it refuses.
+
+What is left has the shape that the builders expect, so they can go on and find the spec's other
+problems in the same run.
+"""
+
+from typing import Any
+
+from verbset import wire
+from verbset_generator.problems import Place
+from verbset_generator.spec.meta_schema import validator
+from verbset_generator.spec.nodes import Items, Origin, Table
+from verbset_generator.spec.report import Report, listed
+
+_NOUNS = {
+    "string": "text",
+    "object": "a mapping",
+    "array": "a list",
+    "integer": "a whole number",
+    "number": "a number",
+    "boolean": "true or false",
+}
+_BOUNDS = {
+    "minimum": "must be at least {}",
+    "maximum": "must be at most {}",
+    "exclusiveMinimum": "must be greater than {}",
+    "minItems": "needs {} or more items",
+    "minLength": "must not be empty",
+    "uniqueItems": "must not repeat an item",
+}
+_IN_JSON_SCHEMA = "Put this type under `jsonSchema:`, which takes any JSON Schema."
+_TYPE_HABITS = {
+    "required": "A field is required unless it has `default` or `optional: true`; remove this.",
+    "$ref": "Declare the type under `types`, and write its bare name here.",
+    "discriminator": "Write `tag: FIELD`.",
+    **dict.fromkeys(
+        ("allOf", "not", "if", "then", "else", "prefixItems", "contains", "$defs"), _IN_JSON_SCHEMA
+    ),
+    **dict.fromkeys(("patternProperties", "propertyNames", "dependentRequired"), _IN_JSON_SCHEMA),
+}
+
+
+def check_shape(document: Table, report: Report) -> None:
+    refused: list[tuple[Table, str]] = []
+
+    for error in validator().iter_errors(document):
+        path = list(error.absolute_path)
+        if error.validator == "additionalProperties":
+            refused += _unknown_keys(error.instance, error.schema, report)
+        elif error.validator == "required":
+            _missing_keys(document, path, error, report)
+        elif "propertyNames" in error.schema_path:
+            place = _follow(document, path).key_at(error.instance)
+            message = f"`{error.instance}` cannot be a name under `{path[-1]}`"
+            report.error(place, "invalid_name", message, error.schema["patternErrorMessage"])
+        else:
+            origin = _follow(document, path[:-1]).origins[path[-1]]
+            subject = "an item of " if isinstance(path[-1], int) else ""
+            while isinstance(path[-1], int):
+                path.pop()
+
+            complaint, hint = _complaint(error, origin, report)
+            report.error(origin.value, "invalid_value", f"{subject}`{path[-1]}` {complaint}", hint)
+            refused.append((_follow(document, path[:-1]), path[-1]))
+
+    for table, key in refused:
+        table.drop(key)
+
+
+def _follow(node: Any, path: list[Any]) -> Any:
+    for step in path:
+        node = node[step]
+    return node
+
+
+def _unknown_keys(table: Table, schema: Any, report: Report) -> list[tuple[Table, str]]:
+    known = schema["properties"]
+    ignored = ("x-",) if "patternProperties" in schema else ()
+    unknown = [key for key in table if key not in known and not key.startswith(ignored)]
+
+    for key in unknown:
+        report.error(table.key_at(key), *_unknown_key(table, key, known, report))
+    return [(table, key) for key in unknown]
+
+
+def _unknown_key(table: Table, key: str, known: Any, report: Report) -> tuple[str, str, str]:
+    definitions: Any = validator().schema["definitions"]  # type: ignore[index]
+    is_type = "jsonSchema" in known
+
+    if is_type and key in definitions["field"]["properties"]:
+        message = f"`{key}` belongs to a field, and this is a type"
+        return "misplaced_key", message, "Move it to the field or argument that has this type."
+    if is_type and key in definitions["argument"]["properties"]:
+        message = f"`{key}` is only for an op's own arguments"
+        return "misplaced_key", message, "Move it to an entry of the op's `args`, or remove it."
+
+    if is_type and key in _TYPE_HABITS:
+        hint = _TYPE_HABITS[key]
+    elif table.origins[key].raw == "" and _shares_line(table, key):
+        hint = "Inside `{...}` a comma ends the value. Quote text that holds one."
+        if ":" in key:
+            hint = "Put a space after the colon."
+    elif is_type:
+        hint = report.suggest(key, known, "An object's fields go under `properties`.")
+    else:
+        hint = report.suggest(key, known, "Check its spelling and its indentation.")
+    return "unknown_key", f"`{key}` is not a key here", hint
+
+
+def _shares_line(table: Table, key: str) -> bool:
+    """Whether a key follows something on its line, as it can only between braces."""
+    return table.key_at(key).column > table.place.column
+
+
+def _missing_keys(document: Table, path: list[Any], error: Any, report: Report) -> None:
+    owner: Place = _follow(document, path[:-1]).key_at(path[-1])
+    for key in error.validator_value:
+        if key not in error.instance:
+            about = error.schema["properties"][key]["description"]
+            report.error(owner, "missing_key", f"`{path[-1]}` needs `{key}`", about)
+
+
+def _complaint(error: Any, origin: Origin, report: Report) -> tuple[str, str]:
+    rule, value = error.validator_value, error.instance
+    about = error.schema.get("description", "Correct it or remove it.")
+    shown = _shown(value, origin)
+
+    match error.validator:
+        case "type":
+            kinds = [rule] if isinstance(rule, str) else rule
+            nouns = " or ".join(_NOUNS[kind] for kind in kinds if kind != "null")
+            return f"must be {nouns}, not {shown}", _type_hint(error, kinds, origin) or about
+        case "enum":
+            words = [word if isinstance(word, str) else wire.dumps(word) for word in rule]
+            choices = ("one of " if len(words) > 1 else "") + listed(words)
+            return f"must be {choices}, not {shown}", report.suggest(str(value), words, about)
+        case "pattern":
+            return f"cannot be {shown}", error.schema["patternErrorMessage"]
+    return _BOUNDS[error.validator].format(rule), about
+
+
+def _type_hint(error: Any, kinds: list[str], origin: Origin) -> str | None:
+    value = error.instance
+    if error.path[-1] == "type" and isinstance(value, Items):
+        return "Write `nullable: true` to admit null, and `anyOf` for a choice of types."
+    if origin.raw == "":
+        return "Give it a value, or remove it. A `#` starts a comment unless it is quoted."
+    if "boolean" in kinds and str(value).lower() in ("yes", "no", "on", "off"):
+        return f"Write `true` or `false`; `{value}` is text."
+    if kinds == ["string"] and origin.raw and not isinstance(value, bool):
+        return f'Quote it: "{origin.raw}".'
+    if "array" in kinds and isinstance(value, str):
+        return f"Write `[{value}]`."
+    if {"integer", "number"} & set(kinds) and isinstance(value, str):
+        return f"Write a bare number, without quotes or a unit. {error.schema['description']}"
+    return None
+
+
+def _shown(value: Any, origin: Origin) -> str:
+    if isinstance(value, Table | Items):
+        return "a mapping" if isinstance(value, Table) else "a list"
+    if origin.raw == "":
+        return "empty"
+    return f"`{origin.raw[:80]}`" if origin.raw else wire.dumps(str(value)[:80])

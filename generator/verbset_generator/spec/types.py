@@ -1,0 +1,181 @@
+"""The type language, from its written form to the model."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from verbset import wire
+from verbset_generator.model import (
+    ABSENT,
+    Array,
+    Choice,
+    Field,
+    Map,
+    Named,
+    Object,
+    Raw,
+    Scalar,
+    Type,
+    Union,
+)
+from verbset_generator.problems import Place
+from verbset_generator.spec import keywords
+from verbset_generator.spec.nodes import Items, Origin, Table, plain
+from verbset_generator.spec.report import Report
+
+_ARGUMENT_KEYS = (
+    *("positional", "short", "flag", "setting"),
+    *("secret", "audit", "complete", "reach"),
+)
+_REFUSED = {"refused": True}
+
+
+class Sample(NamedTuple):
+    """A value in the spec that must have a type, to be judged once all types are known."""
+
+    code: str
+    subject: str
+    type: Type
+    holder: Table | Items
+    key: Any
+
+
+def is_refused(type: Type) -> bool:
+    """Whether this stands in for a type with a reported fault, of which no more should be said."""
+    return "refused" in type.notes
+
+
+def refused(place: Place) -> Type:
+    return Scalar("any", notes=_REFUSED, place=place)
+
+
+class TypeBuilder:
+    def __init__(self, names: Collection[str], report: Report) -> None:
+        self.samples: list[Sample] = []
+        self._names = names
+        self._report = report
+
+    def type(self, holder: Table | Items, key: Any) -> Type:
+        """The type that is written under a key."""
+        origin = holder.origins[key]
+        if isinstance(holder, Table) and key not in holder:
+            return refused(origin.value)
+
+        table = _long_form(holder[key], origin)
+        form = keywords.form_of(table, self._names, self._report)
+        if form is None:
+            return refused(origin.value)
+
+        built = self._form(form, table)
+        notes = {note: plain(table[note]) for note in keywords.NOTES if note in table}
+        built = replace(
+            built,
+            description=table.get("description", built.description).strip(),
+            nullable=built.nullable or table.get("nullable", False),
+            notes={**built.notes, **notes},
+            place=origin.value,
+        )
+
+        for index, _ in enumerate(table.get("examples", ())):
+            sample = Sample("invalid_example", "the example", built, table["examples"], index)
+            self.samples.append(sample)
+        return built
+
+    def fields(self, properties: Table) -> tuple[Field, ...]:
+        return tuple(self.field(properties, name) for name in properties.origins)
+
+    def field(self, properties: Table, name: str) -> Field:
+        table = properties.table(name)
+        type = self.type(properties, name)
+        if "default" in table:
+            subject = f"the default of `{name}`"
+            self.samples.append(Sample("invalid_default", subject, type, table, "default"))
+
+        # What a faulty field lost may have been its default.
+        unsure = table.faulty or name not in properties
+        return Field(
+            name,
+            type,
+            optional="default" not in table and table.get("optional", unsure),
+            default=plain(table.get("default", ABSENT)),
+            place=properties.key_at(name),
+            **{key: table[key] for key in _ARGUMENT_KEYS if key in table},
+        )
+
+    def _form(self, form: str, table: Table) -> Type:
+        constraints = keywords.constraints(form, table, self._report)
+        match form:
+            case "enum" | "const":
+                return self._choice(form, table)
+            case "anyOf" | "oneOf":
+                return self._union(form, table)
+            case "jsonSchema":
+                return Raw(plain(table[form]))
+            case "array":
+                items = self.type(table, "items") if "items" in table else Scalar("any")
+                return Array(items, constraints)
+            case "object" | "map":
+                return self._object(table, constraints)
+            case "named":
+                return Named(table["type"])
+
+        kind: Any = form
+        return Scalar(kind, constraints)
+
+    def _choice(self, form: str, table: Table) -> Type:
+        written = table["enum"] if form == "enum" else [table["const"]]
+        kind = table.get("type", "any")
+        values: dict[str, Any] = {}
+
+        for index, value in enumerate(written):
+            if value is None:
+                continue
+            if not keywords.has_kind(value, kind):
+                message = f"{wire.dumps(value)} is not of the type `{kind}`"
+                hint = "Quote it if it is text, or remove `type`."
+                self._report.error(table.at(form, index), "invalid_type", message, hint)
+            values.setdefault(wire.dumps(value), plain(value))
+
+        if not values:
+            return Scalar("null")
+        return Choice(tuple(values.values()), nullable=None in written)
+
+    def _union(self, form: str, table: Table) -> Type:
+        written = [self.type(table[form], index) for index in range(len(table[form]))]
+        branches = [own for own in written if not (isinstance(own, Scalar) and own.kind == "null")]
+        nullable = len(branches) < len(written)
+
+        if not branches:
+            return written[0]
+        if len(branches) == 1 and "tag" not in table:
+            return replace(branches[0], nullable=nullable or branches[0].nullable)
+
+        # An empty tag is inferred later, when named branches can be looked into.
+        tag = table.get("tag", "") if form == "oneOf" else None
+        return Union(tuple(branches), tag, nullable=nullable)
+
+    def _object(self, table: Table, constraints: dict[str, Any]) -> Type:
+        fields = self.fields(table.table("properties"))
+        match table.get("additionalProperties", False):
+            case False:
+                extra = None
+            case True:
+                extra = Scalar("any")
+            case _:
+                extra = self.type(table, "additionalProperties")
+
+        if not table.origins.keys() & {"properties", "additionalProperties"} and not table.faulty:
+            message = "an object without `properties` is closed, so this admits only `{}`"
+            hint = "Add `properties`, or `additionalProperties: true` for any object."
+            self._report.warning(table.place, "empty_object", message, hint)
+
+        return Map(extra, constraints) if extra and not fields else Object(fields, extra)
+
+
+def _long_form(written: Any, origin: Origin) -> Table:
+    if isinstance(written, Table):
+        return written
+
+    table = Table(origin.value)
+    table.put("type", written, origin)
+    return table
