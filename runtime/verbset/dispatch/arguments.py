@@ -42,7 +42,8 @@ def validate(op: LoadedOp, call: Call, settings: Callable[[], Any]) -> Any:
         faults += wording.of(error)
 
     if faults:
-        raise InvalidArguments.of(_helpful(fault, op) for fault in faults)
+        helpful = (_helpful(fault, op) for fault in faults)
+        raise InvalidArguments.of(helpful if wording.affordable(faults) else faults)
     return args
 
 

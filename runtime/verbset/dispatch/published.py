@@ -1,19 +1,24 @@
-"""Follows a value through its published schema, for suggestions and for `lenient`."""
+"""Follows a value through its published schema, for suggestions and for `lenient`.
+
+What is not understood is taken to allow anything, so `loosen` never changes a valid value.
+"""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from verbset.wire import type_of
 
 Schema = dict[str, Any]
 
+_ANYTHING: Schema = {}
+
 
 def names_at(path: Sequence[str | int], root: Schema) -> list[str]:
     """The property names that the schema knows at `path`."""
     options = _options([root], root)
     for step in path:
-        options = _options(_children(options, step), root)
+        options = _inside(options, step, root)
     return [name for option in options for name in option.get("properties", ())]
 
 
@@ -29,17 +34,17 @@ def _loosen(value: Any, options: list[Schema], root: Schema) -> Any:
         except (ValueError, RecursionError):
             return value
 
-    if not options:
+    if not options or _ANYTHING in options:
         return value
 
     if isinstance(value, list):
-        items = _options(_children(options, 0), root)
+        items = _inside(options, 0, root)
         return [_loosen(item, items, root) for item in value]
 
     if isinstance(value, dict):
         loosened = {}
         for name, item in value.items():
-            own = _options(_children(options, name), root)
+            own = _inside(options, name, root)
             item = _loosen(item, own, root)
             if item is not None or _admits(own, "null"):
                 loosened[name] = item
@@ -50,40 +55,50 @@ def _loosen(value: Any, options: list[Schema], root: Schema) -> Any:
 
 def _options(schemas: Iterable[Any], root: Schema) -> list[Schema]:
     """Flatten references and unions into the plain schemas that a value may match."""
-    options: dict[int, Schema] = {}
+    options = []
     seen = set()
     pending = list(schemas)
     while pending:
         schema = pending.pop()
-        if not isinstance(schema, dict) or id(schema) in seen:
+        if schema is False or id(schema) in seen:
             continue
 
         seen.add(id(schema))
+        if schema is True or (schema is not root and "$id" in schema):
+            schema = _ANYTHING
+
         defined = root.get("$defs", {}).get(schema.get("$ref", "").removeprefix("#/$defs/"))
         branches = [defined] if defined else schema.get("anyOf") or schema.get("oneOf")
         if branches and "properties" not in schema:
             pending += branches
         else:
-            options[id(schema)] = schema
-    return list(options.values())
+            options.append(schema)
+    return options
 
 
-def _children(options: list[Schema], step: str | int) -> Iterator[Any]:
-    for option in options:
-        if isinstance(step, int):
-            yield option.get("items")
-        else:
-            yield option.get("properties", {}).get(step, option.get("additionalProperties"))
+def _inside(options: list[Schema], step: str | int, root: Schema) -> list[Schema]:
+    """The options for an item or a property of a value that has `options`."""
+    kind, further, irregular = (
+        ("array", "items", "prefixItems")
+        if isinstance(step, int)
+        else ("object", "additionalProperties", "patternProperties")
+    )
+    children = [
+        option.get("properties", {}).get(step, irregular in option or option.get(further, True))
+        for option in options
+        if _admits([option], kind)
+    ]
+    return _options(children, root)
 
 
 def _admits(options: list[Schema], kind: str) -> bool:
-    # Where the schema says nothing, nothing is changed.
+    # With no option the name is unknown, and its value is left for that to be said of it.
     return not options or any(kind in _types(option, kind) for option in options)
 
 
 def _types(option: Schema, otherwise: str) -> list[str]:
-    if "enum" in option:
-        return [type_of(value) for value in option["enum"]]
+    if "enum" in option or "const" in option:
+        return [type_of(value) for value in option.get("enum", [option.get("const")])]
 
     types = option.get("type", otherwise)
     return [types] if isinstance(types, str) else list(types)

@@ -1,6 +1,6 @@
 """Keywords that pydantic lacks, or means differently than JSON Schema does."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from fractions import Fraction
 from functools import cache, cached_property
 from typing import Any
@@ -8,13 +8,10 @@ from typing import Any
 from pydantic import GetCoreSchemaHandler
 from pydantic_core import CoreSchema, core_schema
 
-from verbset import wire
-from verbset.errors import Fault
-from verbset.fields.faults import refusal, refusals, suggestion
+from verbset.fields import linear
+from verbset.fields.faults import expected, refusal, refusals
 from verbset.fields.formats import FORMATS
 from verbset.fields.plain import to_plain
-
-_MOST_CHOICES_SHOWN = 20
 
 
 class Constraint:
@@ -72,7 +69,10 @@ class Unique(Constraint):
 
 
 class Choice(Constraint):
-    """`enum` and `const`, by JSON's equality: 1.0 is 1, and true is not."""
+    """`enum` and `const`, by JSON's equality: 1.0 is 1, and true is not.
+
+    Among strings a `Literal` says the same, and needs none of this.
+    """
 
     def __init__(self, *values: Any) -> None:
         self.values = {identity(value): value for value in values}
@@ -102,20 +102,9 @@ class Schema(Constraint):
     def check(self, value: Any) -> Any:
         from verbset.fields.json_schema import faults
 
-        found: list[Fault] = faults(self.validator, value)
-        if found:
+        if found := faults(self.validator, value):
             raise refusals(found)
         return value
-
-
-def expected(choices: list[Any], given: Any) -> str:
-    shown = ", ".join(map(wire.dumps, choices[:_MOST_CHOICES_SHOWN]))
-    if len(choices) == 1:
-        return f"must be {shown}"
-
-    more = ", …" if len(choices) > _MOST_CHOICES_SHOWN else ""
-    words = [choice for choice in choices if isinstance(choice, str)]
-    return f"must be one of {shown}{more}{suggestion(given, words)}"
 
 
 @cache
@@ -131,7 +120,12 @@ def compile_pattern(pattern: str) -> Any:
 
 
 def matches(pattern: str, text: str) -> bool:
-    return compile_pattern(pattern).find(text) is not None
+    return _matcher(pattern)(text)
+
+
+@cache
+def _matcher(pattern: str) -> Callable[[str], bool]:
+    return linear.matcher(pattern) or (lambda text: compile_pattern(pattern).find(text) is not None)
 
 
 def is_multiple(value: float, step: float) -> bool:

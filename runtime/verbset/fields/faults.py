@@ -1,7 +1,10 @@
 """Our words for what pydantic finds. They never repeat a value, which may be secret or huge."""
 
-from collections.abc import Iterable, Sequence
+import re
+from ast import literal_eval
+from collections.abc import Iterable, Sequence, Sized
 from difflib import get_close_matches
+from functools import cache
 from typing import Any
 
 from pydantic_core import (
@@ -11,12 +14,16 @@ from pydantic_core import (
     ValidationError,
 )
 
+from verbset import wire
 from verbset.errors import Fault
 
 REQUIRED = "is required"
 UNKNOWN = "is not a known name"
 
 _LONGEST_GUESS = 80
+_MOST_CHOICES_SHOWN = 20
+_MOST_SUGGESTIONS = 200
+_QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 
 _WORDS = {
     "missing": REQUIRED,
@@ -40,7 +47,13 @@ _WORDS = {
 
 def of(error: ValidationError) -> list[Fault]:
     details = error.errors(include_url=False)
-    return [Fault(detail["loc"], _word(detail)) for detail in details]
+    suggest = affordable(details)
+    return [Fault(detail["loc"], _word(detail, suggest)) for detail in details]
+
+
+def affordable(faults: Sized) -> bool:
+    """Whether there are few enough faults to look for what each one meant, which is slow."""
+    return len(faults) <= _MOST_SUGGESTIONS
 
 
 def refusal(detail: str) -> PydanticCustomError:
@@ -63,15 +76,34 @@ def suggestion(word: Any, known: Sequence[str]) -> str:
     return f'; did you mean "{by_lower[near[0]]}"?' if near else ""
 
 
+def expected(choices: list[Any], given: Any) -> str:
+    shown = ", ".join(map(wire.dumps, choices[:_MOST_CHOICES_SHOWN]))
+    if len(choices) == 1:
+        return f"must be {shown}"
+
+    more = ", …" if len(choices) > _MOST_CHOICES_SHOWN else ""
+    words = [choice for choice in choices if isinstance(choice, str)]
+    return f"must be one of {shown}{more}{suggestion(given, words)}"
+
+
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s".replace("tys", "ties")
 
 
-def _word(detail: ErrorDetails) -> str:
+@cache
+def _choices(sentence: str) -> list[str]:
+    """The strings of a `Literal`, which pydantic gives only as `'a', 'b' or 'c'`."""
+    return [literal_eval(own) for own in _QUOTED.findall(sentence)]
+
+
+def _word(detail: ErrorDetails, suggest: bool) -> str:
     kind = detail["type"]
     context = detail.get("ctx", {})
     if kind in _WORDS:
         return _WORDS[kind].format_map(context)
+
+    if kind == "literal_error":
+        return expected(_choices(context["expected"]), detail["input"] if suggest else None)
 
     if kind.endswith(("too_short", "too_long")):
         nouns: dict[type, str] = {str: "character", dict: "property"}

@@ -9,8 +9,8 @@ from referencing import Registry
 
 from verbset import wire
 from verbset.errors import Fault
-from verbset.fields import constraints
-from verbset.fields.faults import REQUIRED, UNKNOWN, count
+from verbset.fields import constraints, memory
+from verbset.fields.faults import REQUIRED, UNKNOWN, count, expected
 from verbset.fields.formats import FORMATS, FormatRule
 
 _NOUNS = {"array": "an array", "integer": "an integer", "object": "an object", "null": "null"}
@@ -49,6 +49,26 @@ def _required(checker: Any, names: list[str], value: Any, schema: Any) -> Iterat
         yield from (ValidationError("", path=[name]) for name in names if name not in value)
 
 
+def _dependent_required(checker: Any, rules: Any, value: Any, schema: Any) -> Iterator[Any]:
+    for given, names in rules.items() if isinstance(value, dict) else ():
+        missing = [name for name in names if given in value and name not in value]
+        yield from (ValidationError(f"{REQUIRED} beside {given}", path=[own]) for own in missing)
+
+
+def _any_of(checker: Any, branches: list[Any], value: Any, schema: Any) -> Iterator[Any]:
+    if not any(_matches(checker, branch, value) for branch in branches):
+        yield ValidationError("")
+
+
+def _one_of(checker: Any, branches: list[Any], value: Any, schema: Any) -> Iterator[Any]:
+    if sum(_matches(checker, branch, value) for branch in branches) != 1:
+        yield ValidationError("")
+
+
+def _matches(checker: Any, branch: Any, value: Any) -> bool:
+    return memory.once(branch, value, lambda own: not any(checker.descend(own, branch)))
+
+
 def _pattern_properties(checker: Any, rules: Any, value: Any, schema: Any) -> Iterator[Any]:
     for name in value if isinstance(value, dict) else ():
         for pattern, own in rules.items():
@@ -85,6 +105,9 @@ _Validator: Any = validators.extend(  # type: ignore[no-untyped-call]
         "multipleOf": _multiple_of,
         "uniqueItems": _unique_items,
         "required": _required,
+        "dependentRequired": _dependent_required,
+        "anyOf": _any_of,
+        "oneOf": _one_of,
         "patternProperties": _pattern_properties,
         "additionalProperties": _additional_properties,
     },
@@ -100,7 +123,11 @@ def validator(schema: Any) -> Any:
 
 
 def faults(checker: Any, value: Any) -> list[Fault]:
-    return [Fault(tuple(error.absolute_path), _word(error)) for error in checker.iter_errors(value)]
+    try:
+        errors = list(checker.iter_errors(value))
+    except RecursionError:
+        return [Fault((), "is nested too deeply")]
+    return [Fault(tuple(error.absolute_path), _word(error)) for error in errors]
 
 
 def _word(error: Any) -> str:
@@ -108,16 +135,18 @@ def _word(error: Any) -> str:
     match keyword:
         case "required":
             return REQUIRED
+        case "dependentRequired":
+            return str(error.message)
         case "additionalProperties":
             return UNKNOWN
         case "type":
             kinds = [rule] if isinstance(rule, str) else rule
             return "must be " + " or ".join(_NOUNS.get(kind, f"a {kind}") for kind in kinds)
         case "enum" | "const":
-            return constraints.expected(rule if keyword == "enum" else [rule], error.instance)
+            return expected(rule if keyword == "enum" else [rule], error.instance)
         case "format":
             return f"must be {FORMATS[rule].noun}"
-        case None:
+        case None | "not":
             return "is not allowed"
 
     if keyword in _WORDS:

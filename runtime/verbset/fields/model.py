@@ -4,6 +4,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
+from verbset.fields.scalars import Json
+
 _STRICT = ConfigDict(strict=True, allow_inf_nan=False)
 
 
@@ -30,6 +32,8 @@ class OpenModel(Model):
 
     model_config = ConfigDict(extra="allow")
 
+    __pydantic_extra__: dict[str, Json] = Field(init=False)
+
 
 def wire(name: str) -> Any:
     """Give a field a name on the wire that differs from its attribute."""
@@ -44,5 +48,7 @@ def default(value: Any) -> Any:
 def adapter(annotation: Any) -> TypeAdapter[Any]:
     if isinstance(annotation, type) and issubclass(annotation, Model):
         annotation.model_rebuild()
-        return TypeAdapter(annotation)
+        built: TypeAdapter[Any] = TypeAdapter(annotation)
+        built.rebuild()  # It takes `defer_build` from the model.
+        return built
     return TypeAdapter(annotation, config=_STRICT)

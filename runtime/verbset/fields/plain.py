@@ -15,8 +15,11 @@ def to_plain(value: Any) -> Any:
     match value:
         case BaseModel():
             fields = type(value).model_fields
-            names = {name: field.serialization_alias or name for name, field in fields.items()}
-            return to_plain({names.get(name, name): item for name, item in value})
+            declared = {
+                field.serialization_alias or name: getattr(value, name, MISSING)
+                for name, field in fields.items()
+            }
+            return to_plain(declared | (value.model_extra or {}))
         case dict():
             return {name: to_plain(item) for name, item in value.items() if item is not MISSING}
         case list() | tuple():

@@ -1,14 +1,14 @@
 """Unions, reported as the faults of the one branch that the value was meant for."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from pydantic import BaseModel, GetCoreSchemaHandler, ValidationError
 from pydantic_core import CoreSchema, core_schema
 
 from verbset.errors import Fault
-from verbset.fields import faults
-from verbset.fields.constraints import expected
+from verbset.fields import faults, memory
 
 
 class AnyOf:
@@ -71,16 +71,22 @@ class Tagged:
             return [Fault((), "must be an object")]
         if self._tag not in value:
             return [Fault((self._tag,), faults.REQUIRED)]
-        return [Fault((self._tag,), expected(list(self._branch), value[self._tag]))]
+        return [Fault((self._tag,), faults.expected(list(self._branch), value[self._tag]))]
 
 
 def _reporting(
     schema: CoreSchema, explain: Callable[[Any, list[Fault]], list[Fault]]
 ) -> CoreSchema:
-    def validate(value: Any, inner: core_schema.ValidatorFunctionWrapHandler) -> Any:
+    def attempt(inner: Callable[[Any], Any], value: Any) -> tuple[Any, list[Fault]]:
         try:
-            return inner(value)
+            return inner(value), []
         except ValidationError as error:
-            raise faults.refusals(explain(value, faults.of(error))) from None
+            return None, explain(value, faults.of(error))
+
+    def validate(value: Any, inner: core_schema.ValidatorFunctionWrapHandler) -> Any:
+        result, found = memory.once(schema, value, partial(attempt, inner))
+        if found:
+            raise faults.refusals(found)
+        return result
 
     return core_schema.no_info_wrap_validator_function(validate, schema)

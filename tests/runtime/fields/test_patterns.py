@@ -1,0 +1,59 @@
+"""Patterns mean what ECMAScript says, whichever engine runs them."""
+
+from random import Random
+
+import pytest
+from regress import RegressError
+
+from verbset.fields import linear
+from verbset.fields.constraints import compile_pattern, matches
+
+PIECES = (
+    r"a b Z 0 _ - é 😀 . ^ $ * + ? *? | ( ) (?: (?<n> {2} {1,2} {2,} { } [ ] [^ [a-c] [^a] & && ~ # "
+    r"\d \D \w \W \s \S \b \B \. \- \\ \n \t \x41 \u00e9 \/ [\w-.] [\d-] [\S\n] [a-] [--0] [[:a:]] "
+    r"(?= (?! \1 \p{L} [\b] \0 []"
+).split()
+CHARACTERS = "aabbZA0_-.é😀 \n\r\t\u00a0\u2028\ufeff\x85{}[]&\\٣:"
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text", "expected"),
+    [
+        (r"^\d+$", "٣", False),
+        (r"^\w+$", "é", False),
+        (r"^\s$", "\ufeff", True),
+        (r"^\s$", "\x85", False),
+        (r"^a$", "a\n", False),
+        (r"^.$", "\r", False),
+        (r"^.$", "😀", True),
+        (r"b", "abc", True),
+        (r"^(?!-)[a-z\-]+$", "a-b", True),
+        (r"^(?!-)[a-z\-]+$", "-ab", False),
+        (r"^\p{Letter}+$", "日本", True),
+        (r"^(a|b)\1$", "ab", False),
+    ],
+)
+def test_a_pattern_is_read_as_ecmascript(pattern, text, expected):
+    assert matches(pattern, text) is expected
+
+
+def test_the_linear_engine_agrees_with_the_ecmascript_one():
+    random, compared = Random(1), 0
+    for _ in range(4000):
+        pattern = "".join(random.choices(PIECES, k=random.randint(1, 5)))
+        try:
+            reference = compile_pattern(pattern)
+        except RegressError:
+            continue
+
+        if matcher := linear.matcher(pattern):
+            compared += 1
+            for _ in range(25):
+                text = "".join(random.choices(CHARACTERS, k=random.randint(0, 4)))
+                assert matcher(text) == (reference.find(text) is not None), (pattern, text)
+    assert compared > 1500
+
+
+@pytest.mark.parametrize("pattern", [r"^(a+)+$", r"^(?:[a-z](?:[a-z-]{0,61}[a-z])?\.?)+$"])
+def test_a_pattern_that_would_backtrack_for_ever_is_answered(pattern):
+    assert not matches(pattern, "a" * 100_000 + "!")
