@@ -7,7 +7,7 @@ APPS := $(patsubst %/pyproject.toml,%,$(wildcard apps/*/pyproject.toml))
 APP_PACKAGES := $(wildcard apps/*/src/*/__init__.py apps/*/generated/*/__init__.py)
 SOURCE := runtime/verbset generator/verbset_generator generated/verbset_api $(dir $(APP_PACKAGES))
 
-.PHONY: demo test test-all generate lint conformance pin
+.PHONY: demo test test-slow generate lint conformance pin
 
 demo: generate ## One call, answered by the CLI, HTTP and MCP.
 	$(BIN)/python apps/tracker/demo.py
@@ -15,8 +15,8 @@ demo: generate ## One call, answered by the CLI, HTTP and MCP.
 test: $(READY) ## The tests that need only Python.
 	$(BIN)/pytest -n auto -m "not slow"
 
-test-all: $(READY) ## The slow ones too.
-	$(BIN)/pytest -n auto
+test-slow: $(READY) ## The rest: installs, load, the corpus, and other servers.
+	$(BIN)/pytest -n auto -m slow
 
 generate: $(READY) ## Rewrite each generated/ from its schema/.
 	$(BIN)/python -m verbset_generator schema generated
@@ -40,7 +40,7 @@ tests/node/node_modules: tests/node/package.json
 	npm install --prefix tests/node --no-package-lock --no-audit --no-fund
 	@touch $@
 
-$(READY): requirements-dev.txt pyproject.toml
+$(READY): requirements-dev.txt pyproject.toml $(APPS:=/pyproject.toml)
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --no-deps --requirement requirements-dev.txt
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation $(addprefix --editable ./,. $(APPS))

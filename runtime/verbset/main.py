@@ -8,16 +8,18 @@ from verbset.declarations import Application
 def run(app: Application, argv: list[str]) -> int:
     streams.use_utf8()
 
-    mcp = BuiltIn("Serve MCP on standard input and output.", "verbset.serve.mcp:main")
-    built_in = {
+    # A host starts this command most often and waits for it, so it skips the command table.
+    if argv and (argv[0] == "mcp" or argv[0] in app.mcp_aliases):
+        return built_in(app)["mcp"].run(app, argv[1:])
+    return run_command(app, argv, built_in(app))
+
+
+def built_in(app: Application) -> dict[str, BuiltIn]:
+    commands = {
         "serve": BuiltIn("Serve HTTP, with MCP at /mcp.", "verbset.serve.http:main"),
-        "mcp": mcp,
+        "mcp": BuiltIn("Serve MCP on standard input and output.", "verbset.serve.mcp:main"),
         "completion": BuiltIn("Print a shell's completion script.", "verbset.cli.completion:main"),
     }
     if app.has_jobs:
-        built_in["worker"] = BuiltIn("Run jobs and schedules.", "verbset.jobs.worker:main")
-
-    # A host starts this command most often and waits for it, so it skips the command table.
-    if argv and (argv[0] == "mcp" or argv[0] in app.mcp_aliases):
-        return mcp.run(app, argv[1:])
-    return run_command(app, argv, built_in)
+        commands["worker"] = BuiltIn("Run jobs and schedules.", "verbset.jobs.worker:main")
+    return commands

@@ -1,0 +1,1 @@
+"""The handlers of the `verbset` command, whose ops are in schema/."""
