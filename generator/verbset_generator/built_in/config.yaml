@@ -10,6 +10,7 @@ ops:
         type: string
         positional: true
         description: The setting, with dashes or underscores.
+        complete: verbset.settings.commands:complete_name
     returns: &setting
       properties:
         name: string

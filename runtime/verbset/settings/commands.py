@@ -84,6 +84,12 @@ def config_unset(args: Any, ctx: SyncContext[Any]) -> dict[str, Any]:
     return _entry(app, found)
 
 
+def complete_name(prefix: str, given: Any, ctx: SyncContext[Any]) -> list[str]:
+    separator = "_" if "_" in prefix else "-"
+    names = [name.replace("_", separator) for name in values.declared(ctx._dispatcher.app)]
+    return [name for name in names if name.startswith(prefix)]
+
+
 @contextmanager
 def _config_file(app: Application) -> Iterator[Path]:
     place = file.path(app)

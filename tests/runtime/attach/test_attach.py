@@ -1,0 +1,260 @@
+import json
+import os
+import socket
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from mcp import Client, StdioServerParameters
+
+from tests.harness import build, eventually
+
+pytestmark = pytest.mark.skipif(not hasattr(socket, "AF_UNIX"), reason="needs Unix sockets")
+
+SPEC = """
+verbset: 1
+name: probe
+handlers: probe_handlers
+lifespan: probe_handlers:opened
+limits: {request_bytes: 10000}
+ops:
+  hold:
+    description: Stay live.
+    reach: host
+    effect: write
+    args:
+      name: {type: string, positional: true}
+      stdio: {type: boolean, default: false}
+    returns: integer
+  hold_in_thread: {description: Stay live until a bump., reach: host, effect: write}
+  look:
+    description: Say where this runs.
+    reach: public
+    effect: read
+    returns: {properties: {pid: integer, surface: string, count: integer}}
+  stall: {description: Never end., reach: public, effect: read}
+  bump: {description: Count., reach: public, effect: write, attach: true}
+  reset: {description: Count afresh., reach: public, effect: write}
+  peek: {description: For operators., reach: operator, effect: read}
+"""
+
+HANDLERS = """
+import asyncio, os, time
+from contextlib import nullcontext
+from verbset.attach import Live
+
+def opened():
+    return nullcontext([])
+
+async def hold(args, ctx):
+    async with Live(ctx, args.name, stdio=args.stdio) as live:
+        await live.wait()
+    return len(ctx.state)
+
+def hold_in_thread(args, ctx):
+    with Live(ctx, "thread"):
+        while not ctx.state:
+            time.sleep(0.01)
+
+async def look(args, ctx):
+    return {"pid": os.getpid(), "surface": ctx.surface, "count": len(ctx.state)}
+
+async def stall(args, ctx):
+    ctx.progress(1)
+    await asyncio.Event().wait()
+
+async def bump(args, ctx):
+    ctx.state.append(1)
+    await asyncio.sleep(0.05)
+
+async def reset(args, ctx):
+    ctx.state.clear()
+
+peek = reset
+"""
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("attach"), SPEC, probe_handlers=HANDLERS)
+
+
+@pytest.fixture
+def app(built, tmp_path, monkeypatch):
+    monkeypatch.setattr(built, "folder", tmp_path)
+    return built
+
+
+def manifests(app):
+    return [json.loads(path.read_bytes()) for path in app.folder.glob(".probe/live/*.json")]
+
+
+@contextmanager
+def live(app, *argv):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with app.start(*argv, **pipes) as process:
+        try:
+            eventually(lambda: any(own["pid"] == process.pid for own in manifests(app)))
+            yield process
+        finally:
+            process.terminate()
+
+
+def document(reply):
+    assert reply["result"]["isError"]
+    return json.loads(reply["result"]["content"][0]["text"])
+
+
+def live_session(app):
+    return next(own for own in app.json("doctor")["checks"] if own["name"] == "live_session")
+
+
+def test_calls_run_in_the_live_process_under_the_attach_rule(app):
+    with live(app, "hold", "one") as process, app.stdio("--attach", "auto") as client:
+        tools = client.request("tools/list")["result"]["tools"]
+        assert {tool["name"] for tool in tools} == {"bump", "look", "stall"}
+
+        client.call("bump")
+        unknown = client.call("nothing")["error"]
+        for hidden in ("reset", "peek", "hold"):
+            assert client.call(hidden)["error"] == unknown
+
+        seen = client.call("look")["result"]["structuredContent"]
+        assert seen == {"pid": process.pid, "surface": "mcp_attach", "count": 1}
+
+        client.send(b"not json\n")
+        assert client.receive()["error"]["code"] == -32700
+        assert client.call("look", {"x": "x" * 20_000})["error"]["data"]["code"] == "too_large"
+
+        (manifest,) = manifests(app)
+        address = Path(manifest["socket"])
+        assert address.stat().st_mode & 0o077 == address.parent.stat().st_mode & 0o077 == 0
+        assert f"process {process.pid}" in live_session(app)["detail"]
+
+        # The rule is the live process's, so it holds without our client too.
+        with socket.socket(socket.AF_UNIX) as direct:
+            direct.connect(manifest["socket"])
+            direct.sendall(
+                b'{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"reset"}}\n'
+            )
+            assert json.loads(direct.makefile().readline())["error"] == unknown
+
+        process.terminate()
+        assert (process.wait(), process.stdout.read()) == (0, b"1\n")
+        assert manifests(app) == []
+        assert not address.parent.exists()
+
+
+@pytest.mark.parametrize("end", ["terminate", "kill"])
+def test_calls_in_flight_and_later_ones_get_attach_lost(app, end):
+    with live(app, "hold", "one") as process, app.stdio("--attach", "one") as client:
+        params = {"name": "stall", "_meta": {"progressToken": 1}}
+        client.send({"id": 7, "method": "tools/call", "params": params})
+        assert client.receive()["method"] == "notifications/progress"
+
+        getattr(process, end)()
+        reply = client.receive()
+        assert (reply["id"], document(reply)["code"]) == (7, "attach_lost")
+        assert document(client.call("look"))["code"] == "attach_lost"
+        assert client.request("tools/list")["error"]["data"]["code"] == "attach_lost"
+
+        client.process.stdin.close()
+        assert client.process.wait() == 1
+
+
+async def test_the_official_client_attaches_and_is_told_of_the_loss(app):
+    command, *arguments = [*app.command, "mcp", "--attach", "auto"]
+    server = StdioServerParameters(command=command, args=arguments, env=app.env, cwd=app.folder)
+    with live(app, "hold", "one") as process:
+        async with Client(server) as client:
+            assert (await client.call_tool("look", {})).structured_content["pid"] == process.pid
+
+            process.terminate()
+            process.wait()
+            lost = await client.call_tool("look", {})
+            assert json.loads(lost.content[0].text)["code"] == "attach_lost"
+
+
+def test_piped_calls_all_get_their_replies(app):
+    call = {"jsonrpc": "2.0", "method": "tools/call", "params": {"name": "bump"}}
+    lines = "".join(json.dumps(call | {"id": id}) + "\n" for id in range(200))
+    with live(app, "hold", "one"):
+        done = app.run("mcp", "--attach", "auto", input=lines)
+
+    replies = [json.loads(line) for line in done.stdout.splitlines()]
+    assert done.returncode == 0
+    assert sorted(reply["id"] for reply in replies) == [*range(200)]
+    assert not any(reply["result"].get("isError") for reply in replies)
+
+
+def test_nothing_live_or_only_a_stale_manifest_is_no_session(app):
+    def refused():
+        done = app.run("mcp", "--attach", "auto", input='{"jsonrpc":"2.0","id":1,"method":"ping"}')
+        first = done.stderr.splitlines()[0]
+        return (done.returncode, done.stdout, first) == (1, "", "attach failed: no live session")
+
+    assert refused()
+    assert live_session(app)["status"] == "ok"
+    assert not (app.folder / ".probe").exists()
+
+    with live(app, "hold", "one") as process:
+        process.kill()
+    (app.folder / ".probe/live/torn.json").write_text("{")
+    assert refused()
+    assert live_session(app)["status"] == "warn"
+
+    (app.folder / ".probe/live/torn.json").unlink()
+    with live(app, "hold", "one"):
+        assert live_session(app)["status"] == "ok"
+
+
+def test_several_sessions_are_named_and_a_name_is_held_once(app):
+    odd = "../Fix the /login bug: " + "é" * 200
+    with live(app, "hold", "one"), live(app, "hold", odd) as second:
+        several = app.run("mcp", "--attach", "auto")
+        assert several.returncode == 1
+        assert '"one"' in several.stderr
+        assert odd in several.stderr
+        assert 'no live session named "two"' in app.run("mcp", "--attach", "two").stderr
+
+        twice = app.run("hold", "one")
+        assert json.loads(twice.stderr.splitlines()[-1])["code"] == "busy"
+        assert len(manifests(app)) == 2
+
+        with app.stdio("--attach", odd) as client:
+            assert client.call("look")["result"]["structuredContent"]["pid"] == second.pid
+
+
+def test_its_own_stdio_carries_only_mcp_and_its_end_ends_nothing(app):
+    with live(app, "hold", "one", "--stdio") as process:
+        process.stdin.write(
+            b'{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"look"}}\n'
+        )
+        process.stdin.close()
+        reply = json.loads(process.stdout.readline())
+        assert reply["result"]["structuredContent"]["surface"] == "mcp"
+
+        with app.stdio("--attach", "auto") as client:
+            assert "isError" not in client.call("bump")["result"]
+
+        process.terminate()
+        assert (process.wait(), process.stdout.read()) == (0, b"")
+        assert b"1" in process.stderr.read().splitlines()
+
+
+def test_a_plain_handler_goes_live_and_a_call_that_has_begun_finishes(app):
+    with live(app, "hold-in-thread") as process, app.stdio("--attach", "thread") as client:
+        assert "isError" not in client.call("bump")["result"]
+        assert process.wait() == 0
+
+
+def test_a_deep_folder_and_another_working_directory(app, tmp_path):
+    folder = tmp_path / ("deep" * 40) / ".probe" / "live"
+    env = {"PROBE_LIVE_DIR": str(folder)}
+    with app.start("hold", "one", env=env, cwd=os.sep, stdout=subprocess.DEVNULL) as process:
+        try:
+            eventually((folder / "one.json").exists)
+            assert app.run("mcp", "--attach", "one", env=env).returncode == 0
+        finally:
+            process.terminate()
