@@ -1,0 +1,1 @@
+"""A small issue tracker. `schema/` declares its ops, and `handlers` performs them."""
