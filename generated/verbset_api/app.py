@@ -10,6 +10,7 @@ APP = Application(
         "check": Access("public", "read"),
         "doctor": Access("host", "read"),
         "generate": Access("host", "write"),
+        "import_mcp": Access("host", "write"),
     },
     description=(
         "Declare an operation once; get a library call, a command, an HTTP route and "

@@ -10,7 +10,7 @@ from verbset.fields import MISSING
 from .app import APP
 
 if TYPE_CHECKING:
-    from .models import DoctorResult, Report
+    from .models import DoctorResult, ImportMcpResult, Report
 
 
 class Client(BaseClient):
@@ -35,3 +35,19 @@ class Client(BaseClient):
     ) -> Report:
         """Write the package that a spec describes."""
         return await self._call("generate", {"spec": spec, "out": out, "check": check})
+
+    async def import_mcp(
+        self,
+        *,
+        file: str,
+        name: str,
+        out: str,
+        force: bool | MISSING = MISSING,
+    ) -> ImportMcpResult:
+        """Write a spec from an MCP server's list of tools. Names and schemas keep their meaning,
+        and whatever was changed or dropped is reported.
+        """
+        return await self._call(
+            "import_mcp",
+            {"file": file, "name": name, "out": out, "force": force},
+        )

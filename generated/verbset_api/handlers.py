@@ -9,14 +9,19 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import verbset_generator.commands.check
     import verbset_generator.commands.generate
+    import verbset_generator.importer.command
     from verbset.signature import Lifespan, Object, Signature
 
-    from .models import CheckArgs, GenerateArgs, Report
+    from .models import CheckArgs, GenerateArgs, ImportMcpArgs, ImportMcpResult, Report
 
     LIFESPAN = Lifespan[None]()
 
     Signature[CheckArgs, Report | Object]().check(verbset_generator.commands.check.check, LIFESPAN)
     Signature[GenerateArgs, Report | Object]().check(
         verbset_generator.commands.generate.generate,
+        LIFESPAN,
+    )
+    Signature[ImportMcpArgs, ImportMcpResult | Object]().check(
+        verbset_generator.importer.command.import_mcp,
         LIFESPAN,
     )

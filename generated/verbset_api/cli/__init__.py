@@ -10,4 +10,5 @@ COMMANDS: dict[str, Command] = {
         group="Built in",
     ),
     "generate": Command("generate", "Write the package that a spec describes."),
+    "import mcp": Command("import_mcp", "Write a spec from an MCP server's list of tools."),
 }

@@ -10,6 +10,7 @@ if typing.TYPE_CHECKING:
     from ..ops.check import CheckArgs
     from ..ops.doctor import DoctorArgs, DoctorResult, DoctorResultChecksItem
     from ..ops.generate import GenerateArgs
+    from ..ops.import_mcp import ImportMcpArgs, ImportMcpResult, ImportMcpResultChangesItem
     from .problem import Problem
     from .report import Report
 else:
@@ -21,6 +22,9 @@ else:
             "DoctorResult": ".ops.doctor",
             "DoctorResultChecksItem": ".ops.doctor",
             "GenerateArgs": ".ops.generate",
+            "ImportMcpArgs": ".ops.import_mcp",
+            "ImportMcpResult": ".ops.import_mcp",
+            "ImportMcpResultChangesItem": ".ops.import_mcp",
             "Problem": ".models.problem",
             "Report": ".models.report",
         },
@@ -32,6 +36,9 @@ __all__ = [
     "DoctorResult",
     "DoctorResultChecksItem",
     "GenerateArgs",
+    "ImportMcpArgs",
+    "ImportMcpResult",
+    "ImportMcpResultChangesItem",
     "Problem",
     "Report",
 ]

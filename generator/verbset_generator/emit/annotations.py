@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from verbset.fields.formats import FORMATS
+from verbset_generator.emit import embedding
 from verbset_generator.emit.classes import Classes, Home, tag_values
 from verbset_generator.emit.imports import Imports
 from verbset_generator.emit.source import Code, call, flat, literal, subscript, union
@@ -97,6 +98,8 @@ class Annotator:
         match type:
             case Scalar():
                 return self._scalar(type)
+            case Choice(values) if all(isinstance(value, str) for value in values):
+                return Annotation(self._plain(type))
             case Choice(values):
                 choice = call(self.field("Choice"), *map(literal, values))
                 return Annotation(self._literal(values) or self.field("Json"), (choice,))
@@ -111,9 +114,8 @@ class Annotator:
             case Union():
                 return self._union(type)
             case Raw(schema):
-                return Annotation(
-                    self.field("Json"), (call(self.field("Schema"), literal(schema)),)
-                )
+                rule = call(self.field("Schema"), literal(embedding.without_dialect(schema)))
+                return Annotation(self.field("Json"), (rule,))
             case Object() | Named():
                 return Annotation(self._imports.own(*self._home(type)))
 

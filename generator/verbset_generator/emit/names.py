@@ -5,12 +5,21 @@ import re
 import unicodedata
 from collections.abc import Container, Iterable
 
-from verbset.fields import Model
-
 _WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+[a-z]*")
 
-# `dir` also lists what pydantic has deprecated, such as `json` and `copy`, which still warn.
-_NOT_ATTRIBUTES = {*keyword.kwlist, *dir(Model), *dir(type(Model)), "self"}
+# Written out, so that the installed pydantic has no say in what is generated.
+_MODEL_METHODS = (
+    *("computed_fields", "config", "construct", "copy", "dump", "dump_json", "extra", "fields"),
+    *("fields_set", "json_schema", "parametrized_name", "post_init", "rebuild", "validate"),
+    *("validate_json", "validate_strings"),
+)
+_NOT_ATTRIBUTES = {
+    *keyword.kwlist,
+    *(f"model_{name}" for name in _MODEL_METHODS),
+    *("construct", "copy", "dict", "from_orm", "json", "parse_file", "parse_obj", "parse_raw"),
+    *("schema", "schema_json", "update_forward_refs", "validate", "mro", "register", "self"),
+    "l",  # Linters refuse it, for looking like 1.
+}
 
 
 def words(name: str) -> list[str]:

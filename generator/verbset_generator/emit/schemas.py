@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from hashlib import sha256
 from typing import Any
 
 from verbset import reach, wire
 from verbset.declarations import module_name
-from verbset_generator.emit import graph, prose
+from verbset_generator.emit import embedding, graph, prose
 from verbset_generator.emit.rendering import File, json_file
 from verbset_generator.model import (
     ABSENT,
@@ -49,14 +48,37 @@ def schema_of(
     type: Type, types: Mapping[str, Type], *, result: bool = False, portable: bool = False
 ) -> Schema:
     """A schema that stands alone: names are inlined, but for recursive and very large ones."""
-    kept = _not_inlined(type, types)
-    writer = Writer(types, lambda name: f"#/$defs/{name}" if name in kept else None)
+    inlined = _inlined(type, types)
+    writer = Writer(types, lambda name: None if name in inlined else f"#/$defs/{name}")
     writer = replace(writer, result=result, portable=portable)
 
     # Hosts need the root to have a type, so a name there is always written out.
     schema = writer.schema(type, at_root=True)
+    if is_object(type, types):
+        schema = {"type": "object", **schema}
+
     definitions = writer.definitions()
     return {**schema, "$defs": definitions} if definitions else schema
+
+
+def is_object(type: Type, types: Mapping[str, Type]) -> bool:
+    """Whether every value of a type is an object."""
+    seen: set[str] = set()
+    pending = [type]
+    while pending:
+        match pending.pop():
+            case own if own.nullable:
+                return False
+            case Named(name):
+                pending += [] if name in seen else [types[name]]
+                seen.add(name)
+            case Union(branches):
+                pending += branches
+            case Object() | Map() | Raw({"type": "object"}):
+                pass
+            case _:
+                return False
+    return True
 
 
 def input_schema(spec: Spec, op: Op, *, portable: bool = False) -> Schema:
@@ -96,10 +118,12 @@ class Writer:
     portable: bool = False
     """For MCP hosts: rules are repeated in descriptions, and what hosts mishandle is left out."""
     referred: list[str] = field(default_factory=list)
+    lifted: dict[str, Schema] = field(default_factory=dict)
+    """The parts of `jsonSchema` types that their own references lead to."""
 
     def schema(self, type: Type, *, at_root: bool = False) -> Schema:
         schema = self._own(type, at_root)
-        if type.nullable:
+        if type.nullable and schema not in ({}, {"type": "null"}):
             branches = schema["anyOf"] if schema.keys() == {"anyOf"} else [schema]
             schema = {"anyOf": [*branches, {"type": "null"}]}
 
@@ -117,7 +141,7 @@ class Writer:
             name = self.referred.pop()
             if name not in defined:
                 defined[name] = self.schema(self.types[name])
-        return dict(sorted(defined.items()))
+        return dict(sorted((defined | self.lifted).items()))
 
     def property(self, own: Field) -> Schema:
         schema = self.schema(own.type)
@@ -154,9 +178,14 @@ class Writer:
             case Object():
                 return self._object(type)
             case Union(branches, tag):
-                return {"oneOf" if tag else "anyOf": [self.schema(own) for own in branches]}
-            case Raw(schema):
-                return _raw(schema, stands_alone=at_root and not type.nullable)
+                listed = [self.schema(own) for own in branches]
+                return {"type": "object", "oneOf": listed} if tag else {"anyOf": listed}
+            case Raw({"type": "object"} as schema) if at_root and not type.nullable:
+                return dict(schema)
+            case Raw(raw):
+                schema, lifted = embedding.embed(raw, lambda name: str(self.reference(name)))
+                self.lifted.update(lifted)
+                return schema
             case Named(name):
                 if at_root or (reference := self.reference(name)) is None:
                     return self.schema(self.types[name], at_root=at_root and not type.nullable)
@@ -189,19 +218,7 @@ def _choice(values: tuple[Any, ...]) -> Schema:
     return {**typed, "enum": list(values)}
 
 
-def _raw(schema: Any, stands_alone: bool) -> Schema:
-    if isinstance(schema, bool):
-        return {} if schema else {"not": {}}
-
-    text = wire.dumps(schema)
-    if stands_alone or "$id" in schema or not ('"$ref"' in text or '"$dynamicRef"' in text):
-        return dict(schema)
-    # An id makes it a resource of its own, so that `#` still means its root.
-    return {"$id": f"urn:verbset:schema:{sha256(text.encode()).hexdigest()[:16]}", **schema}
-
-
-def _not_inlined(root: Type, types: Mapping[str, Type]) -> set[str]:
-    kept: set[str] = set()
+def _inlined(root: Type, types: Mapping[str, Type]) -> set[str]:
     size: dict[str, int] = {}
     chain: dict[str, int] = {}
     for component in graph.components(types, graph.references(root)):
@@ -210,8 +227,6 @@ def _not_inlined(root: Type, types: Mapping[str, Type]) -> set[str]:
         own_size = sum(1 for _ in walk(types[name])) + sum(size[own] for own in inlined)
         own_chain = 1 + max((chain[own] for own in inlined), default=0)
         too_large = own_size > _MOST_INLINED_TYPES or own_chain > _LONGEST_INLINED_CHAIN
-        if too_large or graph.is_recursive(types, component):
-            kept.update(component)
-        else:
+        if not too_large and not graph.is_recursive(types, component):
             size[name], chain[name] = own_size, own_chain
-    return kept
+    return set(size)

@@ -1,0 +1,134 @@
+"""Respells one schema's own keywords as JSON Schema 2020-12, keeping what its dialect means."""
+
+import json
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+from jsonschema import Draft202012Validator
+from regress import RegressError
+
+from verbset.fields.constraints import compile_pattern
+from verbset_generator import subschemas
+
+Report = Callable[[str], None]
+
+LATEST = 2020
+
+_SINCE = {
+    **dict.fromkeys(("const", "contains", "propertyNames"), 6),
+    **dict.fromkeys(("if", "then", "else"), 7),
+    **dict.fromkeys(("dependentRequired", "dependentSchemas", "minContains", "maxContains"), 2019),
+    **dict.fromkeys(("unevaluatedItems", "unevaluatedProperties"), 2019),
+    "prefixItems": LATEST,
+}
+ASSERTIONS = {*Draft202012Validator.VALIDATORS, *_SINCE}
+_NOTES = {
+    *("title", "description", "default", "examples", "deprecated", "readOnly", "writeOnly"),
+    *("contentEncoding", "contentMediaType"),
+}
+_PYTHON_SPELLINGS = {r"\A": "^", r"\Z": "$", "(?P<": "(?<"}
+_META = Draft202012Validator(Draft202012Validator.META_SCHEMA)
+
+
+def dialect(uri: Any) -> int | None:
+    """The draft that `$schema` names: 4, 6, 7, 2019 or 2020. `None` for any other."""
+    found = re.fullmatch(
+        r"https?://json-schema\.org/(?:draft-0([467])/|draft/(2019|2020)-\d\d/)?schema#?", str(uri)
+    )
+    return found and int(found[1] or found[2] or LATEST)
+
+
+def modernize(schema: dict[str, Any], draft: int, report: Report) -> dict[str, Any]:
+    modern = {}
+    for keyword, value in schema.items():
+        asserts = keyword in ASSERTIONS or keyword == "dependencies"
+        if _SINCE.get(keyword, 0) > draft:
+            report(f"dropped {keyword}, which has no effect in draft {draft}")
+        elif asserts and draft <= 7 and "$ref" in schema and keyword != "$ref":
+            report(f"dropped {keyword}, which has no effect beside $ref in draft {draft}")
+        else:
+            modern[keyword] = value
+
+    _tuples(modern, report)
+    _exclusive_bounds(modern, report)
+    _pattern(modern, report)
+    if draft <= 7:
+        _dependencies(modern, report)
+    return {keyword: value for keyword, value in modern.items() if _kept(keyword, value, report)}
+
+
+def _tuples(schema: dict[str, Any], report: Report) -> None:
+    if isinstance(schema.get("items"), list):
+        report("wrote the list in items as prefixItems")
+        if prefix := schema.pop("items"):
+            schema["prefixItems"] = prefix
+        if "additionalItems" in schema:
+            schema["items"] = schema.pop("additionalItems")
+
+
+def _exclusive_bounds(schema: dict[str, Any], report: Report) -> None:
+    for flag, bound in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
+        if isinstance(schema.get(flag), bool) and schema.pop(flag) and bound in schema:
+            schema[flag] = schema.pop(bound)
+            report(f"wrote {bound} with {flag}: true as {flag}: {schema[flag]}")
+
+
+def _pattern(schema: dict[str, Any], report: Report) -> None:
+    """Servers written in Python or Go publish their own language's patterns."""
+    given = schema.get("pattern")
+    if not isinstance(given, str):
+        return
+
+    pattern = re.sub(r"\\.|\(\?P<", lambda found: _PYTHON_SPELLINGS.get(found[0], found[0]), given)
+    pattern = re.sub(r"(?s)^\(\?([ims]+)\)(.*)", r"(?\1:\2)", pattern)
+    if pattern != given:
+        schema["pattern"] = pattern
+        report(f"wrote the pattern as ECMAScript does: {pattern}")
+
+
+def _dependencies(schema: dict[str, Any], report: Report) -> None:
+    if isinstance(schema.get("dependencies"), dict):
+        for name, rule in schema.pop("dependencies").items():
+            keyword = "dependentRequired" if isinstance(rule, list) else "dependentSchemas"
+            schema.setdefault(keyword, {})[name] = rule
+            report(f"wrote the dependency of {name} as {keyword}")
+
+
+def _kept(keyword: str, value: Any, report: Report) -> bool:
+    if keyword == "nullable":
+        report("dropped nullable, which JSON Schema ignores; restore it if null was meant")
+    elif keyword not in ASSERTIONS | _NOTES and not keyword.startswith("x-"):
+        report(f"dropped {keyword}, which has no effect in this draft of JSON Schema")
+    elif not _is_well_formed(keyword, value):
+        report(f"dropped {keyword}, whose value JSON Schema does not allow")
+    else:
+        return True
+    return False
+
+
+def _is_well_formed(keyword: str, value: Any) -> bool:
+    if keyword in ("title", "description"):
+        return isinstance(value, str)
+    if keyword in ("required", "type") and isinstance(value, list):
+        # A name given twice breaks the meta-schema, but its meaning is plain.
+        value = [name for index, name in enumerate(value) if name not in value[:index]]
+
+    # The schemas inside are judged in their own turn.
+    bare = subschemas.rewrite({keyword: value}, lambda *_: True)
+    return _fits_meta_schema(json.dumps(bare)) and _compiles(keyword, value)
+
+
+@lru_cache(maxsize=4096)
+def _fits_meta_schema(text: str) -> bool:
+    return _META.is_valid(json.loads(text))
+
+
+def _compiles(keyword: str, value: Any) -> bool:
+    try:
+        for pattern in {"pattern": [value], "patternProperties": value}.get(keyword, ()):
+            compile_pattern(pattern)
+    except RegressError:
+        return False
+    return True

@@ -1,0 +1,254 @@
+"""Folds a flattened schema into the spec's types, leaving `jsonSchema` where none is exact."""
+
+import textwrap
+from itertools import combinations, filterfalse
+from typing import Any
+
+from verbset import wire
+from verbset.fields import json_schema
+from verbset.fields.constraints import identity
+from verbset_generator.importer import keywords, logic
+from verbset_generator.importer.naming import TypeTable
+from verbset_generator.importer.references import Document, Report, name_in
+from verbset_generator.subschemas import Steps
+
+Type = dict[str, Any]
+
+# Merging two recursive schemas never ends, and spreading over alternatives multiplies.
+_MOST_MERGES = 2000
+_DEEPEST = 60
+
+
+class Folder:
+    def __init__(self, document: Document, types: TypeTable, owner: str, report: Report) -> None:
+        self._document = document
+        self._reasoner = logic.Reasoner(document)
+        self._types = types
+        self._owner = owner
+        self._report = report
+        self._merges = 0
+
+    def fold(self, schema: Any, at: Steps) -> Type:
+        if logic.accepts_all(schema):
+            return {"type": "any"} | self._notes(schema, at)
+        if not self._reasoner.kinds(schema):
+            return {"jsonSchema": False}
+
+        schema = self._without_idle_parts(schema)
+        if logic.assertions(schema).keys() == {"$ref"} and self._deserves_name(schema):
+            return {"type": self._name(schema)} | self._notes(schema, at)
+        try:
+            merged = self._merged(schema, at)
+            return self._shape(merged, at) | self._notes(merged, at)
+        except logic.Untyped as reason:
+            return self.raw(schema, at, str(reason)) | self._notes(schema, at)
+
+    def fold_arguments(self, schema: Any) -> Type:
+        """As `fold`, but the result is an object or `jsonSchema`, never a name or a union."""
+        try:
+            merged = self._merged(logic.both(schema, {"type": "object"}), ())
+            if keywords.UNIONS & merged.keys() or logic.choices(merged) is not None:
+                raise logic.Untyped("alternatives for the whole of the arguments")
+            return self._object(merged, ()) | self._notes(merged, ())
+        except logic.Untyped as reason:
+            whole = schema if isinstance(schema, dict) else {"not": {}}
+            return self.raw(whole | {"type": "object"}, (), str(reason)) | self._notes(whole, ())
+
+    def raw(self, schema: dict[str, Any], at: Steps, reason: str) -> Type:
+        self._report(at, f"kept as jsonSchema, because of {reason}")
+        # Said outright, because a result that may be something else is wrapped on MCP.
+        typed = {"type": "object"} if self._reasoner.kinds(schema) == {"object"} else {}
+        return {"jsonSchema": self._document.standalone(typed | logic.assertions(schema) | typed)}
+
+    def _merged(self, schema: Any, at: Steps) -> dict[str, Any]:
+        self._merges += "allOf" in schema if isinstance(schema, dict) else 0
+        if self._merges > _MOST_MERGES or len(at) > 2 * _DEEPEST:
+            raise logic.Untyped("allOf")
+
+        merged = self._reasoner.merged(schema)
+        if logic.accepts_nothing(merged):
+            raise logic.Untyped("a schema that accepts nothing")
+        return keywords.simplify({} if merged is True else merged)
+
+    def _without_idle_parts(self, schema: dict[str, Any]) -> dict[str, Any]:
+        """Unwrap a reference from a lone `allOf`, and from a `type` that it implies."""
+        parts = [{key: value for key, value in schema.items() if key != "allOf"}]
+        parts += [part for part in schema.get("allOf", ()) if isinstance(part, dict)]
+        references = [part["$ref"] for part in parts if "$ref" in part]
+        if len(references) != 1:
+            return schema
+
+        reference = {"$ref": references[0]}
+        for part in parts:
+            further = logic.assertions(part).keys() - {"$ref", "type"}
+            if further or not self._reasoner.kinds(reference) <= logic.declared_kinds(part):
+                return schema
+            reference = logic.notes(part) | reference
+        return reference
+
+    def _deserves_name(self, reference: dict[str, Any]) -> bool:
+        outline = self._reasoner.outline(reference)
+        is_scalar = not self._reasoner.kinds(reference) & {"array", "object"}
+        return not (is_scalar or logic.accepts_all(outline)) or "enum" in outline
+
+    def _name(self, reference: dict[str, Any]) -> str:
+        word, target = name_in(reference), self._document.target(reference)
+        name, is_new = self._types.name(word, self._owner, self._document.standalone(reference))
+        if is_new:
+            # A default belongs to a field, and each field that refers here takes it.
+            body = {key: value for key, value in target.items() if key != "default"}
+            self._types.define(name, self.fold(body, self._document.homes[word]))
+        return name
+
+    def _shape(self, schema: dict[str, Any], at: Steps) -> Type:
+        if logic.choices(schema) is not None:
+            return self._choice(schema)
+        if logic.accepts_all(schema):
+            return {"type": "any"}
+        if keywords.UNIONS & schema.keys():
+            return self._union(schema, at)
+        if "type" not in schema:
+            raise logic.Untyped(f"{', '.join(logic.assertions(schema))} without a type")
+
+        kinds = logic.declared_kinds(schema)
+        kinds -= {"integer"} if "number" in kinds else set()
+        keywords.require_typed(schema, kinds)
+        for keyword in keywords.idle(schema, kinds):
+            self._report(at, f"dropped {keyword}, which has no effect on this type")
+        return _any_of([self._of_kind(schema, kind, at) for kind in logic.KINDS if kind in kinds])
+
+    def _of_kind(self, schema: dict[str, Any], kind: str, at: Steps) -> Type:
+        if kind == "object":
+            return self._object(schema, at)
+
+        own: Type = {"type": kind}
+        if kind == "array":
+            own["items"] = self.fold(schema.get("items", True), (*at, "items"))
+        return own | keywords.constraints(schema, kind)
+
+    def _choice(self, schema: dict[str, Any]) -> Type:
+        accepts = self._validator(schema).is_valid
+        kept = {identity(value): value for value in logic.choices(schema) or () if accepts(value)}
+        values = list(kept.values())
+        if not values:
+            raise logic.Untyped("a schema that accepts nothing")
+        if values == [None]:
+            return {"type": "null"}
+        return {"const": values[0]} if "const" in schema else {"enum": values}
+
+    def _object(self, schema: dict[str, Any], at: Steps) -> Type:
+        keywords.require_typed(schema, {"object"})
+        extra = schema.get("additionalProperties", True)
+        is_closed = not self._reasoner.kinds(extra)
+        required = schema.get("required", [])
+
+        fields = {}
+        for name in dict.fromkeys([*schema.get("properties", ()), *required]):
+            own, place = logic.property_of(schema, name), (*at, "properties", name)
+            if is_closed and name not in required and not self._reasoner.kinds(own):
+                self._report(place, "dropped the property, which no value is allowed for")
+            else:
+                fields[name] = self._field(own, name in required, place)
+
+        folded: Type = {"properties": fields} if fields or is_closed else {"type": "object"}
+        if not is_closed:
+            values = self.fold(extra, (*at, "additionalProperties"))
+            folded["additionalProperties"] = True if values == {"type": "any"} else values
+        return folded | keywords.constraints(schema, "object")
+
+    def _field(self, schema: Any, required: bool, at: Steps) -> Type:
+        parts = [part for part in self._reasoner.parts(schema) if isinstance(part, dict)]
+        defaults = [part["default"] for part in parts if "default" in part]
+        field = self.fold(schema, at)
+
+        if defaults and required:
+            self._report(at, "dropped the default, since the property is required")
+        elif defaults and not self._validator(schema).is_valid(defaults[0]):
+            self._report(at, f"dropped the default {shown(defaults[0])}, which breaks its own type")
+        elif defaults:
+            return field | {"default": defaults[0]}
+        return field if required else field | {"optional": True}
+
+    def _union(self, schema: dict[str, Any], at: Steps) -> Type:
+        keyword = "anyOf" if "anyOf" in schema else "oneOf"
+        shared = {key: value for key, value in logic.assertions(schema).items() if key != keyword}
+        if shared.keys() - keywords.SPREADABLE:
+            raise logic.Untyped(f"{keyword} beside {', '.join(shared)}")
+
+        spread = {index: self._narrowed(own, shared) for index, own in enumerate(schema[keyword])}
+        branches = {index: own for index, own in spread.items() if self._reasoner.kinds(own)}
+        pairs = combinations(branches.values(), 2)
+        tag = self._tag(list(branches.values())) if keyword == "oneOf" else None
+        if keyword == "oneOf" and tag is None:
+            if not all(self._reasoner.disjoint(*pair) for pair in pairs):
+                raise logic.Untyped("oneOf with alternatives that may overlap")
+            self._report(at, "wrote oneOf as anyOf, since no value matches two alternatives")
+
+        folded = [self.fold(own, (*at, keyword, index)) for index, own in branches.items()]
+        return _any_of(folded) if tag is None else {"oneOf": folded, "tag": tag}
+
+    def _narrowed(self, branch: Any, shared: dict[str, Any]) -> Any:
+        is_implied = self._reasoner.kinds(branch) <= logic.declared_kinds(shared)
+        return branch if is_implied and shared.keys() <= {"type"} else logic.both(branch, shared)
+
+    def _tag(self, branches: list[Any]) -> str | None:
+        """The required property whose strings tell typed objects apart."""
+        try:
+            objects = [self._merged(branch, ()) for branch in branches]
+            for own in objects:
+                keywords.require_typed(own, {"object"})
+        except logic.Untyped:
+            return None
+        if len(objects) < 2 or any(logic.declared_kinds(own) != {"object"} for own in objects):
+            return None
+
+        for name in objects[0].get("required", ()):
+            tags = [
+                logic.choices(self._reasoner.outline(logic.property_of(own, name)))
+                for own in objects
+            ]
+            values = [value for own in tags for value in own or [None]]
+            if (
+                all(name in own.get("required", ()) for own in objects)
+                and all(isinstance(value, str) for value in values)
+                and len(set(values)) == len(values)
+            ):
+                return str(name)
+        return None
+
+    def _notes(self, schema: Any, at: Steps) -> Type:
+        kept = {}
+        for keyword, value in logic.notes(schema).items() if isinstance(schema, dict) else ():
+            if reason := keywords.why_dropped(keyword, value, at):
+                self._report(at, f"dropped {keyword}, {reason}")
+            elif keyword != "default" and value != "":
+                kept[keyword] = value
+
+        if examples := kept.pop("examples", None):
+            accepts = self._validator(schema).is_valid
+            for example in filterfalse(accepts, examples):
+                self._report(at, f"dropped the example {shown(example)}, which breaks its own type")
+            kept |= {"examples": fit} if (fit := list(filter(accepts, examples))) else {}
+        return kept
+
+    def _validator(self, schema: Any) -> Any:
+        return json_schema.validator(self._document.standalone(schema))
+
+
+def _any_of(branches: list[Type]) -> Type:
+    """The shortest spelling of a union."""
+    flat = []
+    for branch in branches:
+        flat += branch["anyOf"] if branch.keys() == {"anyOf"} else [branch]
+
+    distinct = list({identity(branch): branch for branch in flat}.values())
+    others = [branch for branch in distinct if branch != {"type": "null"}] or distinct
+    union = others[0] if len(others) == 1 else {"anyOf": others}
+    if len(others) > 1 and all(branch.keys() in ({"const"}, {"enum"}) for branch in others):
+        values = [value for branch in others for value in logic.choices(branch) or ()]
+        union = {"enum": list({identity(value): value for value in values}.values())}
+    return union | {"nullable": True} if len(others) < len(distinct) else union
+
+
+def shown(value: Any) -> str:
+    return textwrap.shorten(wire.dumps(value), 40, placeholder="…")

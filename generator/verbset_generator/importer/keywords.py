@@ -1,0 +1,131 @@
+"""Which of JSON Schema's keywords the spec's types can say, and on which kind of value."""
+
+import re
+from itertools import product
+from typing import Any
+
+from verbset.fields.constraints import identity
+from verbset.fields.formats import FORMATS
+from verbset_generator.importer import logic
+from verbset_generator.spec.keywords import NOTES
+from verbset_generator.subschemas import Steps
+
+UNIONS = {"anyOf", "oneOf"}
+
+_BOUNDS = ("minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "multipleOf", "format")
+_CONSTRAINTS = {
+    "string": ("minLength", "maxLength", "pattern", "format"),
+    "integer": _BOUNDS,
+    "number": _BOUNDS,
+    "array": ("minItems", "maxItems", "uniqueItems"),
+    "object": ("minProperties", "maxProperties"),
+}
+_STRUCTURE = {"array": ("items",), "object": ("properties", "required", "additionalProperties")}
+_UNTYPED = {
+    "array": ("prefixItems", "contains", "minContains", "maxContains", "unevaluatedItems"),
+    "object": (
+        *("patternProperties", "propertyNames", "unevaluatedProperties"),
+        *("dependentRequired", "dependentSchemas"),
+    ),
+}
+_UNTYPED_ON_ANY = ("not", "if", "anyOf", "oneOf", "enum", "const")
+_COUNTS = {"minLength", "maxLength", *_CONSTRAINTS["object"], "minItems", "maxItems"}
+
+SPREADABLE = {"type"}.union(*_CONSTRAINTS.values(), *_STRUCTURE.values())
+"""What can be said in each alternative instead of beside them."""
+
+
+def simplify(schema: dict[str, Any]) -> dict[str, Any]:
+    """Leave out what asserts nothing, and respell what has a plainer equal."""
+    simple = {key: value for key, value in schema.items() if not _is_vacuous(key, value, schema)}
+
+    # Alone, these have nothing else to take into account.
+    alone = not {"anyOf", "oneOf", "if", "dependentSchemas", "contains"} & simple.keys()
+    for keyword, plain in (
+        ("unevaluatedProperties", "additionalProperties"),
+        ("unevaluatedItems", "items"),
+    ):
+        if alone and keyword in simple:
+            simple.setdefault(plain, simple.pop(keyword))
+
+    prefix = simple.get("prefixItems")
+    if alone and prefix and all(identity(own) == identity(prefix[0]) for own in prefix):
+        if simple.get("items") is False:
+            simple["maxItems"] = min(simple.get("maxItems", len(prefix)), len(prefix))
+        if simple.get("maxItems", len(prefix) + 1) <= len(prefix):
+            simple["items"] = simple.pop("prefixItems")[0]
+    return simple
+
+
+def _is_vacuous(keyword: str, value: Any, schema: dict[str, Any]) -> bool:
+    match keyword:
+        case "propertyNames":
+            return value is not False and (
+                value is True or logic.assertions(value) in ({}, {"type": "string"})
+            )
+        case "then" | "else":
+            return "if" not in schema
+        case "minContains" | "maxContains":
+            return "contains" not in schema
+        case "not" | "uniqueItems":
+            return value is False
+        case "patternProperties" | "dependentRequired" | "dependentSchemas":
+            return not value
+    return False
+
+
+def require_typed(schema: dict[str, Any], kinds: set[str]) -> None:
+    """Raise `Untyped` if the schema says something of these kinds that no type can."""
+    untyped = [*_UNTYPED_ON_ANY, *(key for kind in sorted(kinds) for key in _UNTYPED.get(kind, ()))]
+    has_fields = schema.get("properties") or schema.get("required")
+    if "object" in kinds and (has_fields or not _is_open(schema)):
+        untyped += _CONSTRAINTS["object"]
+
+    if found := [keyword for keyword in untyped if keyword in schema]:
+        raise logic.Untyped(", ".join(found))
+
+    # In a spec, bounds that nothing meets are taken for a slip.
+    for low, high in product(
+        sorted(logic.LOWER & schema.keys()), sorted(logic.UPPER & schema.keys())
+    ):
+        is_open = "exclusive" in low + high
+        is_empty = schema[low] >= schema[high] if is_open else schema[low] > schema[high]
+        if is_empty and low[-4:] == high[-4:]:
+            raise logic.Untyped(f"{low} and {high}, which no value meets")
+
+
+def _is_open(schema: dict[str, Any]) -> bool:
+    return not logic.accepts_nothing(schema.get("additionalProperties", True))
+
+
+def constraints(schema: dict[str, Any], kind: str) -> dict[str, Any]:
+    own = {key: schema[key] for key in _CONSTRAINTS.get(kind, ()) if key in schema}
+    if kind != "string" and own.get("format") in FORMATS:
+        del own["format"]
+    return {key: int(value) if key in _COUNTS else value for key, value in own.items()}
+
+
+def idle(schema: dict[str, Any], kinds: set[str]) -> list[str]:
+    """The keywords that are about other kinds of value than these."""
+    used = {"type"}
+    for kind in kinds:
+        used.update(constraints(schema, kind), _STRUCTURE.get(kind, ()))
+    return [keyword for keyword in logic.assertions(schema) if keyword not in used]
+
+
+def why_dropped(keyword: str, value: Any, at: Steps) -> str | None:
+    """Why a note is left out of the spec, if it is."""
+    named = at[-2:-1] in (("properties",), ("$defs",), ("definitions",))
+    if keyword == "title" and (not at or (named and _letters(value) == _letters(str(at[-1])))):
+        return "which repeats a name"
+    if keyword == "default" and not named:
+        return "which only a property can have"
+    if keyword == "x-mcp-header" and at[:-1] != ("properties",):
+        return "which only an argument can have"
+    if keyword not in (*NOTES, "description", "default"):
+        return "which a spec has no place for"
+    return None
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", text).lower()

@@ -1,0 +1,59 @@
+"""Names for the ops and types of an imported spec. Tools keep their own on the wire."""
+
+import keyword
+import re
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+from verbset.fields.constraints import identity
+from verbset_generator.emit import names
+
+_OP_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
+
+
+def op_names(tools: Iterable[str]) -> dict[str, str]:
+    """An op for each tool, distinct as a function, a command and a class. Fit names go first."""
+    ops: dict[str, str] = {}
+    taken: set[str] = set()
+    for tool in sorted(tools, key=lambda tool: not _is_function_name(tool)):
+        stem = tool if _is_function_name(tool) else names.snake(tool)
+        if not _is_function_name(stem):
+            stem = f"tool_{stem}".rstrip("_")
+
+        name, number = stem, 1
+        while names.pascal(name).lower() in taken:
+            number += 1
+            name = f"{stem}_{number}"
+        taken.add(names.pascal(name).lower())
+        ops[tool] = name
+    return ops
+
+
+def _is_function_name(name: str) -> bool:
+    return bool(_OP_NAME.fullmatch(name)) and not keyword.iskeyword(name)
+
+
+class TypeTable:
+    """The spec's `types`. Tools that define a name alike share it."""
+
+    def __init__(self, ops: Iterable[str]) -> None:
+        self.definitions: dict[str, Any] = {}
+        self._names: dict[Hashable, str] = {}
+        self._taken = {"Client", "Settings", "OP", *map(names.args_name, ops)}
+
+    def name(self, word: str, owner: str, meaning: Any) -> tuple[str, bool]:
+        """The name for a definition, and whether it has yet to be defined."""
+        key = identity(meaning)
+        if key in self._names:
+            return self._names[key], False
+
+        name = names.pascal(word)
+        is_unfit = word == "root" or not name[:1].isalpha() or keyword.iskeyword(name)
+        if is_unfit or name in self._taken:
+            name = names.unused(names.pascal(owner) + name, self._taken, separator="")
+        self._taken.add(name)
+        self._names[key] = name
+        return name, True
+
+    def define(self, name: str, type: Any) -> None:
+        self.definitions[name] = type

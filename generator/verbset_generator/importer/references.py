@@ -1,0 +1,189 @@
+"""Flattens a schema, so that every reference is the name of one definition in one table."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+from urllib.parse import unquote, urldefrag, urljoin
+
+from verbset_generator import subschemas
+from verbset_generator.importer import dialects
+from verbset_generator.subschemas import Steps
+
+PREFIX = "#/$defs/"
+
+Report = Callable[[Steps, str], None]
+
+_BOOKKEEPING = {"$schema", "$id", "$anchor", "$dynamicAnchor", "$defs", "definitions", "$comment"}
+_SAME_VALUE = {"allOf", "anyOf", "oneOf", "not", "if", "then", "else", "dependentSchemas"}
+
+
+class Tangled(Exception):
+    """A schema that cannot be flattened, with the reason."""
+
+
+@dataclass
+class Document:
+    root: Any = True
+    definitions: dict[str, Any] = field(default_factory=dict)
+    homes: dict[str, Steps] = field(default_factory=dict)
+    """Where each definition stood in the original."""
+
+    def target(self, schema: dict[str, Any]) -> Any:
+        return self.definitions[name_in(schema)]
+
+    def standalone(self, schema: Any) -> Any:
+        """A part of the document, with the definitions that it needs."""
+        needed: dict[str, Any] = {}
+        pending = [schema]
+        while pending:
+            for own in subschemas.walk(pending.pop()):
+                if "$ref" in own and name_in(own) not in needed:
+                    needed[name_in(own)] = self.target(own)
+                    pending.append(self.target(own))
+        return schema | {"$defs": needed} if needed else schema
+
+
+def name_in(reference: dict[str, Any]) -> str:
+    return str(reference["$ref"]).removeprefix(PREFIX)
+
+
+def flatten(schema: dict[str, Any], report: Report) -> Document:
+    document = _Flattener(schema, report).run()
+    grounded: set[str] = set()
+    for name in document.definitions:
+        _refuse_loops(document, {"$ref": PREFIX + name}, (), grounded)
+    return document
+
+
+@dataclass(frozen=True)
+class _Position:
+    schema: Any
+    steps: Steps
+    base: str
+    draft: int
+
+
+class _Flattener:
+    def __init__(self, schema: dict[str, Any], report: Report) -> None:
+        self._report = report
+        self._document = Document()
+        self._positions: dict[Steps, _Position] = {}
+        self._addresses: dict[str, Steps] = {"": ()}
+        self._names: dict[Steps, str] = {}
+        self._pending: list[Steps] = []
+        self._index(_Position(schema, (), "", dialects.LATEST))
+
+    def run(self) -> Document:
+        self._document.root = self._convert(())
+        while self._pending:
+            steps = self._pending.pop()
+            self._document.definitions[self._names[steps]] = self._convert(steps)
+        return self._document
+
+    def _index(self, position: _Position) -> None:
+        schema, steps, base, draft = position.schema, position.steps, position.base, position.draft
+        if isinstance(schema, dict):
+            draft = _draft(schema, draft)
+            identifier = schema.get("id" if draft == 4 else "$id")
+            if isinstance(identifier, str) and not (draft <= 7 and "$ref" in schema):
+                address = _join(base, identifier).removesuffix("#")
+                self._addresses[address] = steps
+                base = urldefrag(address).url
+            for anchor in {"$anchor", "$dynamicAnchor"} & schema.keys():
+                self._addresses[f"{base}#{schema[anchor]}"] = steps
+
+        self._positions[steps] = _Position(schema, steps, base, draft)
+        for own, further in subschemas.inside(schema):
+            self._index(_Position(own, steps + further, base, draft))
+
+    def _convert(self, steps: Steps) -> Any:
+        position = self._positions[steps]
+        if not isinstance(position.schema, dict):
+            return position.schema
+        if {"$dynamicRef", "$recursiveRef"} & position.schema.keys():
+            raise Tangled("it has a dynamic reference")
+
+        own = {key: value for key, value in position.schema.items() if key not in _BOOKKEEPING}
+        if position.draft == 4:
+            own.pop("id", None)
+        own = subschemas.rewrite(own, lambda _, further: self._convert(steps + further))
+        own = dialects.modernize(own, position.draft, lambda text: self._report(steps, text))
+        if "$ref" in own:
+            own["$ref"] = PREFIX + self._name(self._find(own["$ref"], position.base))
+        return own
+
+    def _find(self, reference: str, base: str) -> Steps:
+        address = _join(base, reference)
+        resource, _, fragment = address.partition("#")
+        if address in self._addresses:
+            return self._addresses[address]
+        if resource not in self._addresses:
+            raise Tangled(f"it refers to {reference}, which is outside it and is never fetched")
+
+        position = self._positions[self._addresses[resource]]
+        anchor, *tokens = unquote(fragment).split("/")
+        schema, steps = None if anchor else position.schema, position.steps
+        for token in tokens:
+            step: str | int = token.replace("~1", "/").replace("~0", "~")
+            if isinstance(schema, list) and token.isdecimal():
+                schema, step = dict(enumerate(schema)), int(token)
+            schema = schema.get(step) if isinstance(schema, dict) else None
+            steps += (step,)
+
+        if not isinstance(schema, dict | bool):
+            raise Tangled(f"it refers to {reference}, where there is no schema")
+        if steps not in self._positions:
+            self._index(_Position(schema, steps, position.base, position.draft))
+        return steps
+
+    def _name(self, steps: Steps) -> str:
+        if steps not in self._names:
+            self._names[steps] = name = numbered(_word(steps), self._document.homes.__contains__)
+            self._document.homes[name] = steps
+            self._pending.append(steps)
+        return self._names[steps]
+
+
+def numbered(name: str, is_taken: Callable[[str], bool]) -> str:
+    candidate, number = name, 1
+    while is_taken(candidate):
+        number += 1
+        candidate = f"{name}{number}"
+    return candidate
+
+
+def _word(steps: Steps) -> str:
+    """The last name on the way to a schema, in characters that a reference need not escape."""
+    named = ("$defs", "definitions", "properties", "schemas")
+    words = [str(step) for before, step in pairwise(steps) if before in named]
+    return re.sub(r"[^A-Za-z0-9]+", "_", words[-1] if words else "root")
+
+
+def _join(base: str, reference: str) -> str:
+    # `urljoin` forgets a base whose scheme it does not know, such as `urn:`.
+    try:
+        return base + reference if reference[:1] in "#" else urljoin(base, reference)
+    except ValueError:
+        raise Tangled(f"{reference} is not a URI") from None
+
+
+def _draft(schema: dict[str, Any], inherited: int) -> int:
+    draft = dialects.dialect(schema["$schema"]) if "$schema" in schema else inherited
+    if draft is None:
+        raise Tangled(f"its dialect, {schema['$schema']}, is not a draft of JSON Schema from 4 on")
+    return draft
+
+
+def _refuse_loops(document: Document, schema: Any, way: Steps, grounded: set[str]) -> None:
+    if isinstance(schema, dict) and "$ref" in schema and name_in(schema) not in grounded:
+        name = name_in(schema)
+        if name in way:
+            raise Tangled(f"{name} refers to itself without entering a property or an item")
+        _refuse_loops(document, document.target(schema), (*way, name), grounded)
+        grounded.add(name)
+
+    for own, steps in subschemas.inside(schema):
+        if steps[0] in _SAME_VALUE:
+            _refuse_loops(document, own, way, grounded)

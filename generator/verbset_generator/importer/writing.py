@@ -1,0 +1,96 @@
+"""Lays a spec out as a person would: short types on one line, a blank line between ops."""
+
+import re
+from typing import Any
+
+import yaml
+
+_WIDTH = 100
+_FOLD_AT = 84
+_ONE_A_LINE = ("args", "properties", "$defs")
+_STRING = "tag:yaml.org,2002:str"
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, indentless=False)
+
+    def represent_text(self, text: str) -> yaml.Node:
+        if not text.replace("\n", "").isprintable():
+            return self.represent_scalar(_STRING, text, style='"')
+        if "\n" in text:
+            return self.represent_scalar(_STRING, text, style="|" if text.strip() else '"')
+
+        is_prose = len(text) > _FOLD_AT and " " in text and text == text.strip()
+        return self.represent_scalar(_STRING, text, style=">" if is_prose else None)
+
+    def choose_scalar_style(self) -> str:
+        # PyYAML would put a whole docstring on one quoted line for a space at the end of a line.
+        if self.event.style == "|" and not self.simple_key_context:
+            return "|"
+        return str(super().choose_scalar_style())
+
+    def write_folded(self, text: str) -> None:
+        unlimited, self.best_width = self.best_width, _FOLD_AT
+        super().write_folded(text)
+        self.best_width = unlimited
+
+    def serialize(self, node: yaml.Node) -> None:
+        _lay_out(node, 0, _WIDTH)
+        super().serialize(node)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
+
+# PyYAML quotes what YAML 1.1 would misread. These are numbers only in 1.2, which specs follow.
+_Dumper.add_implicit_resolver(  # type: ignore[no-untyped-call]
+    "tag:yaml.org,2002:float",
+    re.compile(r"(?:0o[0-7]+|[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?)\Z"),
+    list("-+.0123456789"),
+)
+
+
+def dump(spec: dict[str, Any]) -> str:
+    sections = {key: spec[key] for key in ("types", "ops") if spec.get(key)}
+    text = _yaml({key: value for key, value in spec.items() if key not in ("types", "ops")})
+    for section, entries in sections.items():
+        # Each is dumped inside its section, for its indentation, and loses that first line.
+        blocks = [_yaml({section: {name: own}}).partition("\n")[2] for name, own in entries.items()]
+        text += f"\n{section}:\n" + "\n".join(blocks)
+    return text
+
+
+def _yaml(value: Any) -> str:
+    text = yaml.dump(value, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1 << 30)
+    return text.removesuffix("...\n") if text.endswith("\n...\n") else text
+
+
+def _lay_out(node: yaml.Node, depth: int, room: int) -> None:
+    if isinstance(node, yaml.ScalarNode):
+        return
+
+    assert isinstance(node, yaml.CollectionNode)
+    node.flow_style = depth > 2 and _width(node) <= room
+    room = _WIDTH - 2 * depth
+    if isinstance(node, yaml.SequenceNode):
+        for item in node.value:
+            _lay_out(item, depth + 1, room - 2)
+    else:
+        for key, item in node.value:
+            fits = 0 if key.value in _ONE_A_LINE else room - _width(key) - 2
+            _lay_out(item, depth + 1, fits)
+
+
+def _width(node: yaml.Node) -> int:
+    """The length of a node on one line, which is endless for one that should not be on one."""
+    if isinstance(node, yaml.ScalarNode):
+        quotes = 2 * bool(re.search(r"[,:?#{}\[\]]", node.value))
+        return _WIDTH if node.style else len(node.value) + quotes
+    if isinstance(node, yaml.SequenceNode):
+        return sum(_width(item) + 2 for item in node.value)
+    if any(key.value in _ONE_A_LINE and item.value for key, item in node.value):
+        return _WIDTH
+    return sum(_width(key) + _width(item) + 4 for key, item in node.value)
