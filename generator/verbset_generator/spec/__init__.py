@@ -13,7 +13,13 @@ from verbset_generator.model import Spec
 from verbset_generator.problems import Place, Problem
 from verbset_generator.spec.application import build, python_name
 from verbset_generator.spec.built_in import with_built_in_ops
+from verbset_generator.spec.checks.arguments import check_arguments
+from verbset_generator.spec.checks.mcp import check_mcp
 from verbset_generator.spec.checks.names import check_names
+from verbset_generator.spec.checks.ops import check_op
+from verbset_generator.spec.checks.routes import check_route
+from verbset_generator.spec.checks.schedules import check_schedules
+from verbset_generator.spec.checks.values import check_sample
 from verbset_generator.spec.merging import handler_modules, merge
 from verbset_generator.spec.nodes import Table
 from verbset_generator.spec.reading import read
@@ -78,9 +84,17 @@ def load_files(files: Mapping[str, bytes]) -> Checked:
 
 def _model(documents: list[Table], report: Report) -> Spec:
     root = merge(documents, report)
-    types = TypeBuilder(root.table("types").origins, report)
+    types = TypeBuilder(root, report)
     modules = handler_modules(documents, f"{python_name(root)}.handlers")
     spec = with_tags(build(root, modules, types, report), report)
 
     check_names(spec, root, report)
-    return with_built_in_ops(spec, root, report)
+    for op in spec.ops.values():
+        for check in (check_op, check_arguments, check_route, check_mcp):
+            check(spec, op, root["ops"][op.name], report)
+    for sample in types.samples:
+        check_sample(spec, sample, report)
+
+    spec = with_built_in_ops(spec, root, report)
+    check_schedules(spec, root, report)
+    return spec

@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from verbset.declarations import Limits
+from verbset_generator.emit.names import kebab
 from verbset_generator.model import Error, McpServer, Schedule, Setting, Spec
 from verbset_generator.spec.cycles import without_cycles
 from verbset_generator.spec.nodes import Table, plain
-from verbset_generator.spec.ops import OpBuilder, kebab_case
+from verbset_generator.spec.ops import OpBuilder
 from verbset_generator.spec.report import Report
 from verbset_generator.spec.types import TypeBuilder
 
@@ -86,7 +87,7 @@ def _error(errors: Table, code: str, types: TypeBuilder) -> Error:
         code,
         status=int(table.get("status", 400)),
         exit=int(table.get("exit", 1)),
-        title=table.get("title") or kebab_case(code).replace("-", " ").capitalize(),
+        title=table.get("title") or kebab(code).replace("-", " ").capitalize(),
         description=table.get("description", "").strip(),
         data=types.type(table, "data") if "data" in table else None,
         place=errors.key_at(code),

@@ -39,7 +39,7 @@ def with_built_in_ops(spec: Spec, root: Table, report: Report) -> Spec:
 
 
 def _ops(spec: Spec, report: Report) -> Iterator[Op]:
-    builder = OpBuilder(TypeBuilder((), report), spec.mcp.prefix, report)
+    builder = OpBuilder(TypeBuilder(Table(), report), spec.mcp.prefix, report)
     wanted = {
         "doctor": True,
         "config": bool(spec.settings),
@@ -49,8 +49,6 @@ def _ops(spec: Spec, report: Report) -> Iterator[Op]:
 
     for name in filter(wanted.get, wanted):
         fragment = files("verbset_generator") / "built_in" / f"{name}.yaml"
-        if not fragment.is_file():
-            continue
         for document in read(f"built_in/{name}.yaml", fragment.read_bytes(), report) or ():
             check_shape(document, report)
             ops = document.table("ops")

@@ -13,6 +13,7 @@ from verbset_generator.spec.report import Report
 BUILT_IN = ("string", "integer", "number", "boolean", "null", "bytes", "any", "array", "object")
 RESULTS = ("text", "content")
 NOTES = ("title", "examples", "deprecated", "contentMediaType", "x-mcp-header")
+PATTERN_HINT = "Patterns are ECMAScript: write `(?<name>...)`, and no flags such as `(?i)`."
 
 _NUMERIC = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "format")
 _CONSTRAINTS = {
@@ -135,8 +136,7 @@ def constraints(form: str, table: Table, report: Report) -> dict[str, Any]:
             report.error(table.at(low), "invalid_type", message, "Correct one of the two.")
 
     if "pattern" in found and (fault := pattern_fault(found["pattern"])):
-        hint = "Patterns are ECMAScript: write `(?<name>...)`, and no flags such as `(?i)`."
-        report.error(table.at("pattern"), "invalid_pattern", fault, hint)
+        report.error(table.at("pattern"), "invalid_pattern", fault, PATTERN_HINT)
         del found["pattern"]
     return found
 

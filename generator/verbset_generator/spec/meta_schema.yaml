@@ -233,6 +233,14 @@ definitions:
             description: "Serves the op as a prompt too: true, or the prompt's name."
             type: [boolean, string]
             minLength: 1
+          task:
+            description: With `required`, a job op's tool runs only as an MCP task.
+            enum: [optional, required]
+          ask:
+            description: Optional arguments that the user is asked for when a call leaves them out.
+            type: array
+            uniqueItems: true
+            items: {type: string}
       timeout: {description: Seconds until a call is cancelled., type: number, exclusiveMinimum: 0}
       request_bytes:
         {description: "This op's own limit on the size of a request.", type: integer, minimum: 1}
@@ -394,7 +402,9 @@ properties:
   schedules:
     description: Ops that run as jobs at set times, by name.
     type: [object, "null"]
-    propertyNames: *word
+    propertyNames:
+      pattern: ^[A-Za-z0-9_.-]+$
+      patternErrorMessage: Use letters, digits, `_`, `-` and `.`.
     additionalProperties:
       description: A schedule.
       type: object
@@ -405,6 +415,10 @@ properties:
         args: {description: Its arguments., type: object}
         cron: {description: "When to run, as a cron expression: `0 3 * * *`.", type: string}
         zone: {description: An IANA time zone. The default is UTC., type: string}
-        jitter: {description: The most seconds of random delay., type: number, minimum: 0}
+        jitter:
+          description: The most seconds by which a run is delayed, to spread the load.
+          type: number
+          minimum: 0
+          maximum: 86400
         catch_up: {description: Makes up for a time missed while nothing ran., type: boolean}
         confirm: {description: Answers the op's `confirm` question with yes., type: boolean}

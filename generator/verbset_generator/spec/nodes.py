@@ -43,7 +43,7 @@ class Table(dict[str, Any]):
             if step not in getattr(node, "origins", ()):
                 break
             place = node.origins[step].value
-            node = node.get(step) if isinstance(node, Table) else node[step]
+            node = node.get(str(step)) if isinstance(node, Table) else node[step]
         return place
 
     def key_at(self, key: str) -> Place:

@@ -4,6 +4,7 @@ import keyword
 import re
 from typing import Any
 
+from verbset_generator.emit.names import kebab
 from verbset_generator.model import Cli, Example, Mcp, Object, Op, Prompt, Resource, Route, Type
 from verbset_generator.spec.nodes import Table, plain
 from verbset_generator.spec.report import Report
@@ -106,12 +107,9 @@ class OpBuilder:
             tool,
             Resource(uri, long_form.get("name", name)) if uri else None,
             Prompt(prompt) if prompt else None,
+            task_required=mcp.get("task") == "required",
+            ask=tuple(mcp.get("ask", ())),
         )
-
-
-def kebab_case(name: str) -> str:
-    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", "_", name)
-    return "-".join(word for word in spaced.lower().split("_") if word)
 
 
 def _cli(name: str, table: Table) -> Cli | None:
@@ -120,7 +118,7 @@ def _cli(name: str, table: Table) -> Cli | None:
 
     cli = table.table("cli")
     return Cli(
-        name=cli.get("name", kebab_case(name)),
+        name=cli.get("name", kebab(name)),
         aliases=tuple(cli.get("aliases", ())),
         render=cli.get("render"),
         pipes_text=cli.get("pipe") == "text",

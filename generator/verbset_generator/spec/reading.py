@@ -19,7 +19,7 @@ _JSON_ONLY = re.compile(
 
 _HINTS = {
     "mapping values are not allowed": "Quote text that holds `: `, and check the indentation.",
-    "expected ',' or": "Close the bracket. Inside brackets, quote text that holds `{`, `[` or `: `.",
+    "expected ',' or": "Close the bracket. Inside it, quote text that holds `{`, `[` or `: `.",
     "expected key": "Line it up with the keys beside it. Quote text that starts with `{` or `[`.",
     "expected ':'": "Write `key: value`, with a space after the colon.",
     "escape": "A backslash starts an escape in double quotes; use single quotes.",

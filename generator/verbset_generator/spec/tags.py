@@ -48,7 +48,7 @@ def _tag(union: Union, spec: Spec, report: Report) -> str | None:
         resolved = spec.resolve(branch)
         if is_refused(resolved):
             return None
-        if not isinstance(resolved, Object) or _admits_null(branch, spec):
+        if not isinstance(resolved, Object) or admits_null(branch, spec):
             message = "a branch of `oneOf` must be an object with `properties`, and not nullable"
             report.error(branch.place, "invalid_union", message, "Use `anyOf` for other types.")
             return None
@@ -74,7 +74,7 @@ def _labels(branch: Object, spec: Spec) -> dict[str, tuple[str, ...]]:
         for field in branch.fields
         if field.required
         and isinstance(type := spec.resolve(field.type), Choice)
-        and not _admits_null(field.type, spec)
+        and not admits_null(field.type, spec)
         and all(isinstance(value, str) for value in type.values)
     }
 
@@ -92,7 +92,7 @@ def _fault(
     return None
 
 
-def _admits_null(type: Type, spec: Spec) -> bool:
+def admits_null(type: Type, spec: Spec) -> bool:
     while not type.nullable and isinstance(type, Named):
         type = spec.types[type.name]
     return type.nullable

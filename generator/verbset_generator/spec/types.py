@@ -1,6 +1,5 @@
 """The type language, from its written form to the model."""
 
-from collections.abc import Collection
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -20,6 +19,7 @@ from verbset_generator.model import (
 )
 from verbset_generator.problems import Place
 from verbset_generator.spec import keywords
+from verbset_generator.spec.checks.json_schema import check_json_schema
 from verbset_generator.spec.nodes import Items, Origin, Table, plain
 from verbset_generator.spec.report import Report
 
@@ -36,8 +36,8 @@ class Sample(NamedTuple):
     code: str
     subject: str
     type: Type
-    holder: Table | Items
-    key: Any
+    value: Any
+    origin: Origin
 
 
 def is_refused(type: Type) -> bool:
@@ -50,9 +50,10 @@ def refused(place: Place) -> Type:
 
 
 class TypeBuilder:
-    def __init__(self, names: Collection[str], report: Report) -> None:
+    def __init__(self, root: Table, report: Report) -> None:
         self.samples: list[Sample] = []
-        self._names = names
+        self._names = root.table("types").origins
+        self._settings = root.table("settings")
         self._report = report
 
     def type(self, holder: Table | Items, key: Any) -> Type:
@@ -76,9 +77,9 @@ class TypeBuilder:
             place=origin.value,
         )
 
-        for index, _ in enumerate(table.get("examples", ())):
-            sample = Sample("invalid_example", "the example", built, table["examples"], index)
-            self.samples.append(sample)
+        for index, value in enumerate(table.get("examples", ())):
+            written = table["examples"].origins[index]
+            self.samples.append(Sample("invalid_example", "the example", built, value, written))
         return built
 
     def fields(self, properties: Table) -> tuple[Field, ...]:
@@ -88,8 +89,14 @@ class TypeBuilder:
         table = properties.table(name)
         type = self.type(properties, name)
         if "default" in table:
-            subject = f"the default of `{name}`"
-            self.samples.append(Sample("invalid_default", subject, type, table, "default"))
+            written = table["default"], table.origins["default"]
+            self.samples.append(
+                Sample("invalid_default", f"the default of `{name}`", type, *written)
+            )
+
+        keys = {key: table[key] for key in _ARGUMENT_KEYS if key in table}
+        if "setting" in table and self._settings.table(table["setting"]).get("secret"):
+            keys["secret"] = True
 
         # What a faulty field lost may have been its default.
         unsure = table.faulty or name not in properties
@@ -99,7 +106,7 @@ class TypeBuilder:
             optional="default" not in table and table.get("optional", unsure),
             default=plain(table.get("default", ABSENT)),
             place=properties.key_at(name),
-            **{key: table[key] for key in _ARGUMENT_KEYS if key in table},
+            **keys,
         )
 
     def _form(self, form: str, table: Table) -> Type:
@@ -110,7 +117,8 @@ class TypeBuilder:
             case "anyOf" | "oneOf":
                 return self._union(form, table)
             case "jsonSchema":
-                return Raw(plain(table[form]))
+                is_sound = check_json_schema(table, self._report)
+                return Raw(plain(table[form])) if is_sound else refused(table.place)
             case "array":
                 items = self.type(table, "items") if "items" in table else Scalar("any")
                 return Array(items, constraints)
@@ -156,6 +164,7 @@ class TypeBuilder:
 
     def _object(self, table: Table, constraints: dict[str, Any]) -> Type:
         fields = self.fields(table.table("properties"))
+        extra: Type | None
         match table.get("additionalProperties", False):
             case False:
                 extra = None

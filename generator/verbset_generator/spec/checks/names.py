@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from verbset import reach
 from verbset.errors import BUILT_IN as BUILT_IN_ERRORS
-from verbset_generator.model import Named, Op, Spec
+from verbset_generator.emit.names import args_name, class_name
+from verbset_generator.model import Field, Named, Op, Spec
 from verbset_generator.problems import Place
 from verbset_generator.spec import keywords
 from verbset_generator.spec.nodes import Table
@@ -42,7 +43,7 @@ class Claim(NamedTuple):
 
 def claims(op: Op) -> Iterator[Claim]:
     yield Claim("op", op.name)
-    yield Claim("class", f"{_class_name(op.name)}Args")
+    yield Claim("class", args_name(op.name))
 
     if op.cli:
         yield Claim("command", op.cli.name, ("cli", "name"))
@@ -65,6 +66,7 @@ def check_names(spec: Spec, root: Table, report: Report) -> None:
     _check_package(spec, root, report)
     _check_claims(spec, root, report)
     _check_classes(spec, root, report)
+    _check_settings(spec, report)
 
 
 def _check_package(spec: Spec, root: Table, report: Report) -> None:
@@ -117,17 +119,22 @@ def _check_classes(spec: Spec, root: Table, report: Report) -> None:
         report.error(errors.key_at(code), "reserved_name", message, hint)
 
     argument_classes = {
-        f"{_class_name(op.name)}Args": (op.name, op.place)
+        args_name(op.name): (op.name, op.place)
         for op in spec.ops.values()
-        if not (isinstance(op.args, Named) and op.args.name == f"{_class_name(op.name)}Args")
+        if not (isinstance(op.args, Named) and op.args.name == args_name(op.name))
     }
     for table, owners in ((types, argument_classes), (errors, {})):
         for name, origin in table.origins.items():
-            owner, first = owners.setdefault(_class_name(name), (name, origin.key))
+            owner, first = owners.setdefault(class_name(name), (name, origin.key))
             if first != origin.key:
-                message = f"the class `{_class_name(name)}` is taken by `{owner}` at {first}"
+                message = f"the class `{class_name(name)}` is taken by `{owner}` at {first}"
                 report.error(origin.key, "name_collision", message, _RENAME["class"])
 
 
-def _class_name(name: str) -> str:
-    return "".join(word[:1].upper() + word[1:] for word in name.split("_"))
+def _check_settings(spec: Spec, report: Report) -> None:
+    owners: dict[str, Field] = {}
+    for field in sorted((own.field for own in spec.settings.values()), key=lambda own: own.place):
+        first = owners.setdefault(field.name.upper().replace("-", "_"), field)
+        if first is not field:
+            message = f"`{field.name}` shares a variable with `{first.name}` at {first.place}"
+            report.error(field.place, "name_collision", message, "Rename one of the two.")
