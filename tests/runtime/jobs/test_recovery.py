@@ -1,0 +1,167 @@
+"""Workers that die, stop, freeze and lose their database."""
+
+import asyncio
+import random
+import re
+import signal
+import time
+from collections import Counter
+from datetime import datetime
+from itertools import pairwise
+
+import pytest
+
+from tests.harness import eventually
+from tests.runtime.jobs.sites import Site, ended, kill, operate, show, submit
+from verbset.call import Call
+from verbset.jobs import api, ledger
+from verbset.jobs.extra import open_store
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def postgresql(yard, cluster, tmp_path):
+    with Site(yard, tmp_path, cluster.new_database()) as site:
+        yield site
+
+
+async def accept(dispatcher, op, arguments):
+    return (await api.accept(dispatcher, Call(op, arguments, "cli"))).id
+
+
+async def wait(dispatcher, ids):
+    return [await operate(dispatcher, "jobs_wait", id=id) for id in ids]
+
+
+def test_a_hundred_jobs_outlast_repeated_kills(site):
+    chance = random.Random(6)
+    ids = []
+    for round in range(8):
+        server = site.serve()
+        if round < 4:
+            ids += [submit(server, "double", {"n": len(ids) + n, "pause": 1}) for n in range(25)]
+        time.sleep(chance.uniform(0, 1.5) if round % 2 else 0)
+        kill(server)
+
+    server = site.serve()
+    jobs = [ended(server, id) for id in ids]
+    assert [job.get("result") for job in jobs] == [2 * n for n in range(100)]
+    assert max(job["attempt"] for job in jobs) > 1
+
+
+def test_a_stopping_server_finishes_short_jobs_and_hands_back_long_ones(site):
+    gate, server = site.gate(), site.serve()
+    long = submit(server, "hold_sync", gate.args)
+    short = submit(server, "double", {"n": 1, "pause": 1})
+    eventually(lambda: all(show(server, id)["state"] != "queued" for id in (long, short)))
+
+    assert server.stop() == 0
+    assert "Traceback" not in server.log
+    assert site.json("jobs", "show", short)["state"] == "succeeded"
+    assert site.json("jobs", "show", long)["state"] == "queued"
+    gate.open()
+    job = ended(site.serve(), long)
+    assert (job["result"], job["attempt"]) == ("through", 2)
+
+
+async def test_a_second_worker_leaves_a_living_workers_job_alone(site, open_here):
+    dispatcher, gate = open_here(site), site.gate()
+    site.worker()
+    id = await accept(dispatcher, "hold", gate.args)
+    gate.reached()
+
+    site.worker()
+    await asyncio.sleep(2.5)  # Two of its searches for the jobs of the dead.
+    gate.open()
+    assert (await wait(dispatcher, [id]))[0]["attempt"] == 1
+    assert len(gate.processes("start")) == 1
+
+
+async def test_two_workers_share_a_queue_and_one_outlives_the_other(site, open_here):
+    dispatcher, gate = open_here(site), site.gate()
+    first, second = (site.worker(YARD_JOBS_CONCURRENCY="5") for _ in range(2))
+    ids = [await accept(dispatcher, "hold", gate.args) for _ in range(30)]
+    gate.reached(10)
+    assert Counter(gate.processes("start")) == {first.process.pid: 5, second.process.pid: 5}
+
+    kill(first)
+    gate.open()
+    jobs = await wait(dispatcher, ids)
+    assert {job["result"] for job in jobs} == {"through"}
+    assert Counter(job["attempt"] for job in jobs) == {1: 25, 2: 5}
+
+
+async def test_with_two_workers_no_tick_fires_twice(postgresql, open_here):
+    dispatcher = open_here(postgresql)
+    workers = [postgresql.worker(), postgresql.worker()]
+    # Jitter spreads these over the minute, so that several ticks fall in each second.
+    every_minute = {"op": "ping", "cron": "* * * * *", "jitter": 59}
+    for number in range(200):
+        await operate(dispatcher, "schedule_set", name=f"s{number}", **every_minute)
+
+    def fired():
+        return re.findall(r"surface=schedule .*job=(\w+)", "".join(own.log for own in workers))
+
+    eventually(lambda: len(fired()) >= 40 and all("job=" in own.log for own in workers))
+    for worker in workers:
+        worker.stop()
+
+    runs = (await operate(dispatcher, "history", limit=1000))["runs"]
+    assert len(fired()) == len(set(fired())) <= len(runs)
+    assert "skipped" not in {run["state"] for run in runs}
+    for name in {run["schedule"] for run in runs}:
+        times = [
+            datetime.fromisoformat(own["created_at"]) for own in runs if own["schedule"] == name
+        ]
+        assert all((later - earlier).total_seconds() > 30 for later, earlier in pairwise(times))
+
+
+async def test_a_frozen_worker_loses_its_job_and_stops_it_on_waking(postgresql, open_here):
+    dispatcher, gate = open_here(postgresql), postgresql.gate()
+    frozen = postgresql.worker()
+    id = await accept(dispatcher, "hold", gate.args)
+    gate.reached()
+    other = postgresql.worker()
+
+    frozen.process.send_signal(signal.SIGSTOP)
+    try:
+        assert gate.reached(2) == other.process.pid
+    finally:
+        frozen.process.send_signal(signal.SIGCONT)
+
+    assert eventually(lambda: gate.processes("stop")) == [frozen.process.pid]
+    gate.open()
+    (job,) = await wait(dispatcher, [id])
+    assert (job["result"], job["attempt"]) == ("through", 2)
+
+
+def test_a_server_outlasts_a_restart_of_its_database(postgresql, cluster):
+    gate, server = postgresql.gate(), postgresql.serve()
+    id = submit(server, "hold", gate.args)
+    gate.reached()
+
+    cluster.stop()
+    try:
+        refusal = server.client.post("/ops/double/jobs", json={"n": 1})
+        gate.open()
+        eventually(lambda: gate.processes("stop"))
+    finally:
+        cluster.start()
+
+    assert refusal.json()["code"] == "op_failed"
+    assert "127.0.0.1" not in refusal.text
+    assert ended(server, id)["result"] == "through"
+    assert ended(server, submit(server, "double", {"n": 1}))["result"] == 2
+
+
+async def test_a_job_that_kills_every_worker_fails_in_the_end(sqlite, open_here):
+    dispatcher = open_here(sqlite)
+    id = await accept(dispatcher, "die", {})
+    nearly = ledger.MOST_ATTEMPTS - 1
+    await open_store(dispatcher.app).write(lambda own: own.change(own.get(id), attempt=nearly))
+
+    assert sqlite.run("worker").returncode == 9
+    sqlite.worker()
+    (job,) = await wait(dispatcher, [id])
+    assert job["error"]["detail"] == "Its worker stopped during each of 50 attempts."
