@@ -1,0 +1,81 @@
+types:
+  Activity:
+    properties:
+      deposits: integer
+      snapshots: integer
+  Summary:
+    properties:
+      episode: string
+      goal: string
+      started_at: {type: string, format: date-time}
+      seconds: number
+      ended_by:
+        enum: [duration, signal]
+        nullable: true
+        description: Null while the episode is live.
+      activity: {type: Activity, description: What was done by any surface.}
+      instrument_summary: {type: Activity, description: The part that attached instruments did.}
+      parameters: Parameters
+      mutations: {type: array, items: Mutation}
+      hottest: {type: array, items: Heat}
+
+errors:
+  episode_not_found: {status: 404, exit: 4, description: There is no such episode.}
+
+ops:
+  run:
+    description: >-
+      Hold one live episode, with a fresh field that `field mcp --attach` can join, and write its
+      summary when it ends. A signal or --duration ends it; the end of input does not.
+    reach: host
+    effect: write
+    group: Episodes
+    args:
+      goal:
+        type: string
+        minLength: 1
+        maxLength: 200
+        description: What the episode is for, and the name to attach by.
+      mcp: {type: boolean, default: false, description: Serve MCP on standard input and output.}
+      duration: {type: number, exclusiveMinimum: 0, optional: true, description: Seconds to run.}
+      half_life:
+        type: number
+        minimum: 0.000001
+        maximum: 1000000000
+        optional: true
+        description: The seconds in which a signal loses half; 600 unless given.
+    returns: Summary
+    cli: {render: "field.rendering:summary"}
+
+  status:
+    description: Say whether this is a live episode, and give the field's parameters and size.
+    reach: public
+    effect: read
+    group: Episodes
+    returns:
+      properties:
+        live: boolean
+        episode: {type: string, nullable: true}
+        goal: {type: string, nullable: true}
+        source: Source
+        parameters: Parameters
+        signals: integer
+        memories: integer
+        proposed_mutations: integer
+
+  episode_summary:
+    description: >-
+      Summarize an episode: the one named, else the live one so far, else the last that ended.
+    reach: public
+    effect: read
+    group: Episodes
+    args:
+      episode:
+        type: string
+        pattern: '^[0-9]{8}T[0-9]{6}Z-[0-9a-f]{6}$'
+        optional: true
+        positional: true
+        description: An episode's id.
+    returns: Summary
+    errors: [episode_not_found]
+    cli: {render: "field.rendering:summary"}

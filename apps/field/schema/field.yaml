@@ -1,0 +1,25 @@
+verbset: 1
+name: field
+version: 1.0.0
+description: Agents coordinate by leaving signals at named places, and sensing what others left.
+handlers: field.handlers
+lifespan: field.state:open_state
+
+mcp:
+  prefix: field_
+  discovery: true
+  invalid_arguments: protocol_error
+  instructions: >-
+    Before you start on a file or a task, sense its place: a strong `claimed` signal means that
+    another agent is there. Follow the gradient of a kind, such as `bug`, to find where work is
+    wanted. Deposit a signal when you claim or find something, and again while it stays true, since
+    signals fade. Use remember for what must outlast the episode.
+
+doctor:
+  checks:
+    store: field.checks:store
+
+types:
+  Source:
+    type: string
+    description: The surface that a call came by; `mcp_attach` for an attached instrument.

@@ -1,0 +1,1 @@
+"""Agents that coordinate through a shared field of signals."""

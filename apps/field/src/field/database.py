@@ -1,0 +1,69 @@
+"""One SQLite database, shared by the threads of this process and by other processes."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from threading import RLock
+
+from verbset import OpFailed
+
+NAME = "field.sqlite"
+FORMAT = 1
+
+_SECONDS_FOR_LOCK = 30
+
+_TABLES = (
+    "CREATE TABLE parameters (name TEXT PRIMARY KEY, value REAL NOT NULL)",
+    """CREATE TABLE signals (
+        place TEXT, kind TEXT, sources TEXT NOT NULL, agent TEXT, note TEXT,
+        measured REAL NOT NULL, expires REAL NOT NULL, PRIMARY KEY (place, kind))""",
+    "CREATE INDEX signals_by_expiry ON signals (expires)",
+    "CREATE TABLE mutations (id INTEGER PRIMARY KEY, document TEXT NOT NULL)",
+    """CREATE TABLE memories (
+        position INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT UNIQUE NOT NULL,
+        words TEXT NOT NULL, document TEXT NOT NULL)""",
+    f"PRAGMA user_version = {FORMAT}",
+)
+
+
+class Database:
+    def __init__(self, path: Path | None = None) -> None:
+        """Without a path it lasts as long as this object."""
+        self._lock = RLock()
+        self._connection = sqlite3.connect(
+            path or ":memory:", _SECONDS_FOR_LOCK, isolation_level=None, check_same_thread=False
+        )
+        try:
+            self._prepare()
+        except BaseException:
+            self.close()
+            raise
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """Have the database alone, and change it wholly or not at all. It may be nested."""
+        with self._lock:
+            if self._connection.in_transaction:
+                yield self._connection
+                return
+
+            # Immediate, since a reader that turns writer would fail rather than wait its turn.
+            self._connection.execute("BEGIN IMMEDIATE")
+            with self._connection:
+                yield self._connection
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+
+    def _prepare(self) -> None:
+        with self.transaction() as sql:
+            (written,) = sql.execute("PRAGMA user_version").fetchone()
+            if written == 0:
+                for statement in _TABLES:
+                    sql.execute(statement)
+            elif written != FORMAT:
+                raise OpFailed(
+                    f"{NAME} has format {written}, and this version reads {FORMAT}. Upgrade field."
+                )

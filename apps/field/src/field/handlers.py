@@ -1,0 +1,134 @@
+"""A function for each op. Those that touch the database are plain, and so run in threads."""
+
+from datetime import UTC, datetime
+from typing import TypeVar
+
+from field_api import models
+
+from field import places
+from field.state import State
+from verbset import MISSING, Context, SyncContext
+from verbset.attach import Live
+
+Value = TypeVar("Value")
+
+
+def deposit_signal(
+    args: models.DepositSignalArgs, ctx: SyncContext[State]
+) -> models.DepositSignalResult:
+    place = places.canonical(args.place)
+    signal = ctx.state.field.signals.deposit(
+        place, args.kind, args.strength, ctx.surface, _given(args.agent), _given(args.note)
+    )
+    ctx.state.count("deposits", ctx.surface)
+    return models.DepositSignalResult(signal=signal, source=ctx.surface)
+
+
+def sense(args: models.SenseArgs, ctx: SyncContext[State]) -> models.SenseResult:
+    place = places.canonical(args.place)
+    signals = ctx.state.field.signals.beneath(place, _given(args.kind))
+    intensity = sum(own.intensity for own in signals)
+    return models.SenseResult(place=place, intensity=intensity, signals=signals[: args.limit])
+
+
+def gradient(args: models.GradientArgs, ctx: SyncContext[State]) -> models.GradientResult:
+    start = places.canonical(_given(args.place) or places.TOP)
+    levels = places.levels(ctx.state.field.signals.beneath(start, _given(args.kind)))
+    whole = sum(levels.values())
+    slopes = [
+        models.Slope(place=place, intensity=level, share=level / whole)
+        for place, level in places.branches(start, levels)[: args.limit]
+    ]
+    return models.GradientResult(intensity=whole, slopes=slopes, peak=places.peak(start, levels))
+
+
+def snapshot(args: models.SnapshotArgs, ctx: SyncContext[State]) -> models.SnapshotResult:
+    signals = ctx.state.field.signals
+    heat = places.heat(signals.beneath(kind=_given(args.kind)))
+    ctx.state.count("snapshots", ctx.surface)
+    return models.SnapshotResult(
+        source=ctx.surface,
+        half_life=signals.parameters.half_life,
+        total_places=len(heat),
+        places=heat[: args.limit],
+    )
+
+
+def remember(args: models.RememberArgs, ctx: SyncContext[State]) -> models.Memory:
+    episode = ctx.state.episode
+    memory = models.Memory(
+        key=args.key,
+        text=args.text,
+        tags=args.tags,
+        source=ctx.surface,
+        episode=episode.id if episode else None,
+        written_at=datetime.fromtimestamp(ctx.state.clock(), UTC),
+    )
+    ctx.state.memories.keep(memory)
+    return memory
+
+
+def recall(args: models.RecallArgs, ctx: SyncContext[State]) -> models.RecallResult:
+    total, memories = ctx.state.memories.find(
+        args.query, _given(args.key), _given(args.tag), limit=args.limit
+    )
+    return models.RecallResult(total=total, memories=memories)
+
+
+def forget(args: models.ForgetArgs, ctx: SyncContext[State]) -> models.Memory:
+    return ctx.state.memories.remove(args.key)
+
+
+def propose_mutation(args: models.ProposeMutationArgs, ctx: SyncContext[State]) -> models.Mutation:
+    return ctx.state.field.mutations.propose(args.parameter, args.value, args.reason, ctx.surface)
+
+
+def resolve_mutation(args: models.ResolveMutationArgs, ctx: SyncContext[State]) -> models.Mutation:
+    return ctx.state.field.mutations.resolve(args.id, accept=args.decision == "accept")
+
+
+def list_mutations(
+    args: models.ListMutationsArgs, ctx: SyncContext[State]
+) -> models.ListMutationsResult:
+    mutations = ctx.state.field.mutations.having(_given(args.state))
+    return models.ListMutationsResult(mutations=mutations)
+
+
+async def run(args: models.RunArgs, ctx: Context[State]) -> models.Summary:
+    with ctx.state.live(args.goal) as episode:
+        if half_life := _given(args.half_life):
+            episode.field.signals.change("half_life", half_life)
+
+        async with Live(ctx, args.goal, stdio=args.mcp) as live:
+            ctx.note(f"Episode {episode.id} is live. Join it with `field mcp --attach auto`.")
+            signalled = await live.wait(_given(args.duration))
+
+        summary = episode.summary("signal" if signalled else "duration")
+
+    ctx.note(f"Wrote {ctx.state.summaries.write(summary)}")
+    return summary
+
+
+def status(args: models.StatusArgs, ctx: SyncContext[State]) -> models.StatusResult:
+    episode, field = ctx.state.episode, ctx.state.field
+    return models.StatusResult(
+        live=episode is not None,
+        episode=episode.id if episode else None,
+        goal=episode.goal if episode else None,
+        source=ctx.surface,
+        parameters=field.signals.parameters,
+        signals=len(field.signals.beneath()),
+        memories=ctx.state.memories.find(limit=0)[0],
+        proposed_mutations=len(field.mutations.having("proposed")),
+    )
+
+
+def episode_summary(args: models.EpisodeSummaryArgs, ctx: SyncContext[State]) -> models.Summary:
+    wanted, live = _given(args.episode), ctx.state.episode
+    if live and wanted in (None, live.id):
+        return live.summary()
+    return ctx.state.summaries.read(wanted)
+
+
+def _given(value: Value | MISSING) -> Value | None:
+    return None if value is MISSING else value

@@ -1,0 +1,169 @@
+"""Episodes, instruments and memory, as real processes."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from tests.harness import App, eventually
+from tests.harness.shell import Shell
+
+PROJECT = Path(__file__).parent.parent
+MUTATING = {"field_propose_mutation", "field_resolve_mutation"}
+LIST = '{"jsonrpc":"2.0","id":1,"method":"tools/list"}\n'
+
+
+@pytest.fixture
+def app(tmp_path):
+    app = App("field_api", tmp_path, [PROJECT / "src", PROJECT / "generated"])
+    app.env["FIELD_DATA_DIR"] = str(tmp_path / "data")
+    return app
+
+
+def episode_pid(app):
+    manifest = app.folder / ".field/live/demo.json"
+    eventually(manifest.exists)
+    return json.loads(manifest.read_bytes())["pid"]
+
+
+def call(client, tool, **arguments):
+    return client.call(f"field_{tool}", arguments)["result"]["structuredContent"]
+
+
+def names(reply):
+    return {tool["name"] for tool in reply["result"]["tools"]}
+
+
+def use_two_instruments(app, end_episode):
+    """Give the summary that the episode wrote."""
+    with app.stdio("--attach", "auto") as first, app.stdio("--attach", "demo") as second:
+        assert call(first, "deposit_signal", place="src/a.py", strength=4)["source"] == "mcp_attach"
+        deposited = call(second, "deposit_signal", place="src/a.py", strength=2)
+        assert 5 < deposited["signal"]["sources"]["mcp_attach"] <= 6
+        assert call(second, "snapshot")["source"] == "mcp_attach"
+        assert call(first, "remember", key="k", text="kept")["source"] == "mcp_attach"
+
+        listed = names(first.request("tools/list"))
+        assert len(listed) == 13
+        assert listed.isdisjoint(MUTATING)
+        for tool in MUTATING:
+            assert first.call(tool, {})["error"]["data"]["code"] == "unknown_op"
+            assert "unknown_op" in json.dumps(first.call("field_call_tool", {"name": tool}))
+
+        end_episode()
+        (path,) = eventually(lambda: [*app.folder.glob("data/episodes/*.json")])
+        for client in (first, second):
+            assert "attach_lost" in client.call("field_status")["result"]["content"][0]["text"]
+
+    summary = json.loads(path.read_bytes())
+    assert summary["instrument_summary"] == {"deposits": 2, "snapshots": 1}
+    assert summary["ended_by"] == "signal"
+    return summary
+
+
+def test_an_episode_with_its_own_host_and_two_instruments(app):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with app.start("run", "--goal", "demo", "--mcp", **pipes) as episode:
+
+        def request(line):
+            print(line.strip(), file=episode.stdin, flush=True)
+            return json.loads(episode.stdout.readline())
+
+        def own(tool, **arguments):
+            params = {"name": f"field_{tool}", "arguments": arguments}
+            message = {"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": params}
+            return request(json.dumps(message))
+
+        try:
+            alone = json.loads(app.run("mcp", input=LIST).stdout)
+            assert request(LIST) == alone
+            assert len(names(alone)) == 15
+
+            own("deposit_signal", place="src/a.py")
+            own("propose_mutation", parameter="half_life", value=9000)
+            own("resolve_mutation", id=1, decision="accept")
+            assert own("deposit_signal", place="a", strength=-1)["error"]["code"] == -32602
+            episode.stdin.close()
+
+            checks = {check["name"]: check for check in app.json("doctor")["checks"]}
+            assert "demo" in checks["live_session"]["detail"]
+            summary = use_two_instruments(app, episode.terminate)
+            assert (episode.wait(), episode.stdout.read()) == (0, "")
+        finally:
+            episode.kill()
+
+    assert summary["activity"] == {"deposits": 3, "snapshots": 1}
+    assert summary["parameters"]["half_life"] == 9000
+    assert {"format": 1} | app.json("episode-summary") == summary
+
+    assert app.json("snapshot")["places"] == []
+    assert app.json("recall", "kept")["memories"][0]["episode"] == summary["episode"]
+    assert "attach failed: no live session" in app.run("mcp", "--attach", "auto").stderr
+
+
+def test_an_episode_in_the_background_of_an_interactive_shell(app):
+    with Shell("bash", app, "field") as shell:
+        shell.type("field run --goal demo --mcp &\r")
+        pid = episode_pid(app)
+        try:
+            shell.type("jobs >jobs.txt\r")
+            jobs = app.folder / "jobs.txt"
+            assert "Running" in eventually(lambda: jobs.exists() and jobs.read_text())
+            use_two_instruments(app, lambda: shell.type("kill %1\r"))
+        except BaseException:
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+            raise
+
+
+def test_the_duration_ends_an_episode(app):
+    summary = app.json("run", "--goal", "demo", "--duration", "0.2", "--half-life", "5")
+    assert (summary["ended_by"], summary["parameters"]["half_life"]) == ("duration", 5)
+    assert summary["seconds"] >= 0.2
+
+
+def test_a_snapshot_on_a_terminal_is_a_heat_table(app):
+    app.json("deposit", "src/[api].py", "-k", "bug", "-s", "8")
+    app.json("deposit", "docs", "-k", "claimed", "-s", "2")
+    with Shell("bash", app, "field") as shell:
+        shell.type("field snapshot\r")
+        eventually(lambda: "halve every 600 s" in shell.screen)
+        screen = re.sub(r"\x1b\[[\d;?]*\w", "", shell.screen)
+
+    assert re.search(r"place +heat +total +bug +claimed", screen)
+    assert re.search(r"src/\[api\]\.py +█{16} +([78]\.\d\d) +\1 +·\s+docs +█{4} ", screen)
+
+
+def test_memory_survives_concurrent_writers_and_their_deaths(app):
+    with app.stdio() as a, app.stdio() as b, app.stdio() as c:
+        writers = {"a": a, "b": b, "c": c}
+        for number in range(20):
+            for name, writer in writers.items():
+                for tool, arguments in {
+                    "field_remember": {"key": f"{name}{number}", "text": "kept"},
+                    "field_deposit_signal": {"place": "shared"},
+                }.items():
+                    params = {"name": tool, "arguments": arguments}
+                    writer.send({"id": f"{tool}{number}", "method": "tools/call", "params": params})
+
+        for writer in writers.values():
+            assert not any(writer.receive()["result"].get("isError") for _ in range(40))
+            writer.process.kill()
+
+    assert app.json("recall")["total"] == 60
+    assert app.json("sense", "shared")["intensity"] > 55
+
+
+def test_a_damaged_store_is_explained(app):
+    (app.folder / "data").mkdir()
+    (app.folder / "data/field.sqlite").write_text("not a database " * 100)
+
+    assert "field doctor" in app.run("status").stderr
+    done = app.run("doctor")
+    assert done.returncode == 1
+    assert "file is not a database" in done.stdout
