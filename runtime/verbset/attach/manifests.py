@@ -14,6 +14,8 @@ from verbset.declarations import Application
 from verbset.doctor import Finding, ok, warn
 from verbset.settings import folders
 
+Connection = socket.socket
+
 FORMAT = 1
 
 _MOST_BYTES = 64 * 1024
@@ -29,7 +31,7 @@ class Manifest(NamedTuple):
     def encode(self) -> bytes:
         return wire.encode(self._asdict()) + b"\n"
 
-    def connect(self) -> socket.socket | None:
+    def connect(self) -> Connection | None:
         """A connection, if the process lives and is this user's."""
         if not hasattr(socket, "AF_UNIX"):
             return None

@@ -197,7 +197,7 @@ async def test_a_bad_value_is_refused_and_changes_nothing(client, file, name, te
 @pytest.mark.parametrize(
     "text",
     [
-        'config_format = 1\ndefault_project = "https://example.org/é"\nlimit = 5\nsince = "2031-03-04"',
+        'config_format = 1\ndefault_project = "é"\nlimit = 5\nsince = "2031-03-04"',
         "\ufeffdefault_project = 'é'\r\nlimit = 5\r\nsince = 2031-03-04\r\n",
         '# Mine.\n\n  default-project="é"   # short\n\tLimit = "5"\nsince = 2031-03-04',
     ],
