@@ -1,0 +1,86 @@
+import asyncio
+import sys
+from contextlib import contextmanager
+
+from parity_api.errors import NeverListed, OutOfStock
+
+from verbset import OpFailed
+
+PRIVATE = "/home/operator/.ssh/id_ed25519"
+
+
+@contextmanager
+def lifespan():
+    yield "open"
+
+
+async def scalars(args, ctx):
+    return args.model_dump(mode="json", exclude={"token"})
+
+
+def formats(args, ctx):
+    values = args.model_dump(mode="json")
+    return {name: [type(getattr(args, name)).__name__, value] for name, value in values.items()}
+
+
+async def shapes(args, ctx):
+    return args.model_dump(mode="json")
+
+
+async def names(args, ctx):
+    return args.model_dump()
+
+
+def greet(args, ctx):
+    return f"{args.greeting}, {args.name}!\n"
+
+
+async def locate(args, ctx):
+    return None
+
+
+async def count_to(args, ctx):
+    ctx.note("counting")
+    for number in range(1, args.last + 1):
+        ctx.progress(number, args.last)
+        await ctx.stream(f"{number} ")
+    return list(range(1, args.last + 1))
+
+
+def pixels(args, ctx):
+    yield b"\x89PNG\r\n"
+    yield b"\x00\xff"
+
+
+def state(args, ctx):
+    return ctx.state
+
+
+def fail(args, ctx):
+    match args.how:
+        case "declared":
+            raise OutOfStock("Only 2 are left.", data={"left": 2})
+        case "bad_data":
+            raise OutOfStock(PRIVATE, data={"left": "two"})
+        case "unlisted":
+            raise NeverListed(PRIVATE)
+        case "op_failed":
+            raise OpFailed("The warehouse does not answer.")
+        case "exception":
+            raise FileNotFoundError(PRIVATE)
+        case "exit":
+            sys.exit(0)
+        case "cancelled":
+            raise asyncio.CancelledError
+        case "result":
+            return {"share": 1, "path": PRIVATE}
+        case "nan":
+            return {"share": float("nan")}
+
+
+async def fail_async(args, ctx):
+    return fail(args, ctx)
+
+
+async def dawdle(args, ctx):
+    await asyncio.Event().wait()

@@ -1,0 +1,148 @@
+verbset: 1
+name: parity
+version: 1.0.0
+description: Ops that show what reached them, and ops that fail in every way.
+handlers: parity_handlers
+lifespan: parity_handlers:lifespan
+
+types:
+  Person:
+    properties:
+      name: {type: string, minLength: 1}
+      age: {type: integer, minimum: 0, optional: true}
+  Tree:
+    properties:
+      label: string
+      children: {type: array, items: Tree, default: []}
+  Circle:
+    properties: {kind: {const: circle}, radius: number}
+  Square:
+    properties: {kind: {const: square}, side: number}
+
+errors:
+  out_of_stock:
+    status: 409
+    exit: 9
+    description: There are too few.
+    data: {properties: {left: integer}}
+  never_listed: {description: No op lists this error.}
+
+ops:
+  scalars:
+    description: Give back scalars.
+    reach: public
+    effect: read
+    args:
+      word: {type: string, minLength: 2, maxLength: 40, optional: true, positional: true}
+      count: {type: integer, minimum: 0, maximum: 10, optional: true, short: c}
+      offset: {type: number, optional: true}
+      dryRun: {type: boolean, optional: true}
+      level: {enum: [low, high], optional: true}
+      step: {enum: [1, 2], optional: true}
+      code: {type: string, pattern: '^\d{3}$', optional: true}
+      remark: {type: string, nullable: true, optional: true}
+      token: {type: string, minLength: 8, secret: true, optional: true}
+    returns: any
+
+  formats:
+    description: Give back values that become Python types, with the names of those types.
+    reach: public
+    effect: read
+    args:
+      day: {type: string, format: date, optional: true}
+      moment: {type: string, format: date-time, optional: true}
+      id: {type: string, format: uuid, optional: true}
+      link: {type: string, format: uri, optional: true}
+      blob: {type: bytes, optional: true}
+    returns: any
+
+  shapes:
+    description: Give back arrays, objects, maps and unions.
+    reach: public
+    effect: read
+    args:
+      tags: {type: array, items: string, maxItems: 3, uniqueItems: true, optional: true}
+      sizes: {type: array, items: integer, optional: true}
+      owner: {type: Person, optional: true}
+      crew: {type: array, items: Person, optional: true}
+      scores: {type: object, additionalProperties: integer, optional: true}
+      tree: {type: Tree, optional: true}
+      either: {anyOf: [integer, string], optional: true}
+      shape: {oneOf: [Circle, Square], optional: true}
+      anything: {type: any, optional: true}
+    returns: any
+
+  names:
+    description: Give back arguments whose names Python or the command line has a use for.
+    reach: public
+    effect: read
+    input: &names
+      properties:
+        from: {type: string, optional: true}
+        json: {type: string, optional: true}
+        _id: {type: integer, optional: true}
+        api-version: {type: string, optional: true}
+        model_config: {type: string, optional: true}
+    returns: *names
+
+  greet:
+    description: Greet someone.
+    reach: public
+    effect: read
+    args:
+      name: {type: string, positional: true}
+      greeting: {type: string, default: Hello}
+    returns: text
+
+  locate:
+    description: Take one of two arguments.
+    reach: public
+    effect: read
+    args:
+      url: {type: string, optional: true}
+      title: {type: string, optional: true}
+    exactly_one_of: [[url, title]]
+
+  count_to:
+    description: Count, with progress, a note and partial output.
+    reach: public
+    effect: read
+    args: {last: {type: integer, minimum: 0, maximum: 100}}
+    returns: {type: array, items: integer}
+
+  pixels:
+    description: Stream bytes that are not text.
+    reach: public
+    effect: read
+    returns: {type: bytes, contentMediaType: image/png}
+
+  state:
+    description: Give what the lifespan yielded.
+    reach: public
+    effect: read
+    returns: string
+
+  fail:
+    description: Fail, in a thread.
+    reach: public
+    effect: write
+    args: &how
+      how:
+        positional: true
+        enum: [declared, bad_data, unlisted, op_failed, exception, exit, cancelled, result, nan]
+    returns: {properties: {share: number}}
+    errors: [out_of_stock]
+
+  fail_async:
+    description: Fail, in the event loop.
+    reach: public
+    effect: write
+    args: *how
+    returns: {properties: {share: number}}
+    errors: [out_of_stock]
+
+  dawdle:
+    description: Outlast a timeout.
+    reach: public
+    effect: read
+    timeout: 0.05

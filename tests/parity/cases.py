@@ -1,0 +1,153 @@
+"""Calls that every surface must answer alike, each with the answer that is right."""
+
+from typing import Any, NamedTuple
+
+
+class Refused(NamedTuple):
+    """An error document, by its code and the places of its faults."""
+
+    code: str
+    pointers: tuple[str, ...] = ()
+    says: str = ""
+    """A part of its `detail`."""
+
+
+class Case(NamedTuple):
+    name: str
+    op: str
+    arguments: dict[str, Any]
+    flags: str | None
+    """The same arguments as typed in a shell, or `None` if flags cannot say them."""
+    expected: Any
+    """The result as JSON, with bytes in base64, or a `Refused`."""
+
+
+def echoed(name, op, arguments, flags):
+    return Case(name, op, arguments, flags, arguments)
+
+
+def invalid(name, op, arguments, flags, *pointers, says=""):
+    return Case(name, op, arguments, flags, Refused("invalid_arguments", pointers, says))
+
+
+def nested(levels):
+    value = []
+    for _ in range(levels - 1):
+        value = [value]
+    return value
+
+
+UUID = "0190d4a2-7c3e-7b1a-9f00-5e6d7c8b9a01"
+LINK = "https://wiki.example/日本語"
+
+# fmt: off
+SCALARS = [
+    echoed("no arguments", "scalars", {}, ""),
+    echoed("each scalar", "scalars",
+           {"word": "hi", "count": 3, "offset": -0.05, "dryRun": True, "level": "low", "step": 2},
+           "hi -c 3 --offset -5e-2 --dry-run --level low --step 2"),
+    echoed("false", "scalars", {"dryRun": False}, "--no-dry-run"),
+    echoed("null is not absent", "scalars", {"remark": None}, "--no-remark"),
+    echoed("text that looks like JSON", "scalars", {"word": "[7, 8]", "remark": "null"},
+           "'[7, 8]' --remark null"),
+    echoed("text in other scripts", "scalars", {"word": "日本語 é 🚪"}, "'日本語 é 🚪'"),
+    echoed("control characters", "scalars", {"word": "a\x1b[2J\r\n\u2028b"},
+           "'a\x1b[2J\r\n\u2028b'"),
+    Case("a whole float is an integer", "scalars", {"count": 3.0}, "--count 3.0", {"count": 3}),
+    invalid("text for an integer", "scalars", {"count": "3"}, """--count '"3"'""", "/count"),
+    invalid("true for an integer", "scalars", {"count": True}, "--count true", "/count"),
+    invalid("a fraction for an integer", "scalars", {"count": 1.5}, "--count 1.5", "/count"),
+    invalid("null for an integer", "scalars", {"count": None}, "--count null", "/count"),
+    invalid("1 for a boolean", "scalars", {"dryRun": 1}, None, "/dryRun"),
+    invalid("true for a choice of 1", "scalars", {"step": True}, "--step true", "/step"),
+    invalid("infinity", "scalars", {"offset": float("inf")}, "--offset 1e999", "/offset"),
+    invalid("a lone surrogate", "scalars", {"word": "a\udc80"}, "a\udc80", "/word"),
+    invalid("other digits", "scalars", {"code": "١٢٣"}, "--code ١٢٣", "/code"),
+    invalid("all faults at once", "scalars", {"word": "x", "count": 11, "level": "mid"},
+            "x --count 11 --level mid", "/count", "/level", "/word"),
+    invalid("a misspelt name", "scalars", {"levle": "low"}, "--levle low", "/levle",
+            says='did you mean "level"?'),
+    invalid("a short secret", "scalars", {"token": "hunter2"}, "--token hunter2", "/token"),
+    invalid("a missing argument", "greet", {}, "", "/name", says="name: is required"),
+    Case("one of two", "locate", {"title": "Home"}, "--title Home", {}),
+    invalid("both of two", "locate", {"url": "u", "title": "t"}, "--url u --title t", ""),
+]
+
+FORMATS = [
+    Case("each format", "formats",
+         {"day": "2031-03-04", "moment": "2031-03-04T05:06:07Z", "id": UUID, "link": LINK},
+         f"--day 2031-03-04 --moment 2031-03-04T05:06:07Z --id {UUID} --link {LINK}",
+         {"day": ["date", "2031-03-04"], "moment": ["datetime", "2031-03-04T05:06:07Z"],
+          "id": ["UUID", UUID], "link": ["str", LINK]}),
+    Case("bytes", "formats", {"blob": "AP8="}, "--blob AP8=", {"blob": ["bytes", "AP8="]}),
+    invalid("what only pydantic would take", "formats",
+            {"day": "86400", "moment": "2031-03-04T05:06:07", "blob": "not base64"},
+            "--day 86400 --moment 2031-03-04T05:06:07 --blob 'not base64'",
+            "/blob", "/day", "/moment"),
+]
+
+SHAPES = [
+    echoed("arrays", "shapes", {"tags": ["a", "b,c"], "sizes": [1, -2]},
+           "--tags a --tags b,c --sizes 1 --sizes -2"),
+    echoed("an empty array", "shapes", {"tags": []}, "--no-tags"),
+    echoed("objects and maps", "shapes",
+           {"owner": {"name": "7", "age": 7}, "crew": [{"name": "x"}], "scores": {"a.b": 1}},
+           """--owner.name 7 --owner.age 7 --crew '{"name": "x"}' --scores.a.b 1"""),
+    Case("defaults in a recursive type", "shapes",
+         {"tree": {"label": "a", "children": [{"label": "b"}]}},
+         """--tree.label a --tree.children '{"label": "b"}'""",
+         {"tree": {"label": "a", "children": [{"label": "b", "children": []}]}}),
+    echoed("unions", "shapes", {"either": 3, "shape": {"kind": "square", "side": 2.5}},
+           "--either 3 --shape.kind square --shape.side 2.5"),
+    echoed("a union's string", "shapes", {"either": "3"}, """--either '"3"'"""),
+    echoed("any JSON", "shapes", {"anything": {"a": [None, 1.5, "x"]}},
+           """--anything '{"a": [null, 1.5, "x"]}'"""),
+    echoed("awkward names", "names",
+           {"from": "a", "json": "b", "_id": 1, "api-version": "c", "model_config": "d"},
+           "--from a --arg-json b --id 1 --api-version c --model-config d"),
+    invalid("a Python name on the wire", "names", {"from_": "a"}, "--from_ a", "/from_"),
+    invalid("a repeated item", "shapes", {"tags": ["a", "a"]}, "--tags a --tags a", "/tags"),
+    invalid("faults deep inside", "shapes",
+            {"owner": {"nmae": "x"}, "sizes": [1, "two"], "scores": {"a": "b"}},
+            "--owner.nmae x --sizes 1 --sizes two --scores.a b",
+            "/owner/name", "/owner/nmae", "/scores/a", "/sizes/1"),
+    invalid("a field of the other branch", "shapes", {"shape": {"kind": "circle", "side": 1}},
+            "--shape.kind circle --shape.side 1", "/shape/radius", "/shape/side"),
+    Case("nesting past the limit", "shapes", {"anything": nested(101)},
+         f"--anything {'[' * 101}{']' * 101}", Refused("too_large", says="100")),
+]
+
+RESULTS = [
+    Case("text", "greet", {"name": "wörld"}, "wörld", "Hello, wörld!\n"),
+    Case("a list, after events", "count_to", {"last": 3}, "--last 3", [1, 2, 3]),
+    Case("streamed bytes", "pixels", {}, "", "iVBORw0KAP8="),
+    Case("a string from the lifespan", "state", {}, "", "open"),
+]
+
+FAILURES = [
+    Case("an unknown op", "missing", {}, "", Refused("unknown_op")),
+    Case("a timeout", "dawdle", {}, "", Refused("timeout", says="0.05 s")),
+    *(
+        Case(f"{op} by {how}", op, {"how": how}, how, expected)
+        for op in ("fail", "fail_async")
+        for how, expected in {
+            "declared": Refused("out_of_stock", says="Only 2 are left."),
+            "op_failed": Refused("op_failed", says="The warehouse does not answer."),
+            **dict.fromkeys(
+                ["bad_data", "unlisted", "exception", "exit", "cancelled", "result", "nan"],
+                Refused("internal"),
+            ),
+        }.items()
+    ),
+]
+# fmt: on
+
+CASES = [*SCALARS, *FORMATS, *SHAPES, *RESULTS, *FAILURES]
+
+KINDS = {"greet": "text", "pixels": "bytes"}
+"""The ops whose result is not JSON on every wire."""
+
+EXITS = {"invalid_arguments": 2, "unknown_op": 2, "out_of_stock": 9, "internal": 70}
+"""The exit status of each error that does not exit with 1."""
+
+NEVER_SENT = ["hunter2", "id_ed25519"]

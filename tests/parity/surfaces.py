@@ -1,0 +1,146 @@
+"""A driver for each surface.
+
+A driver is a context manager that takes the `App`, and gives a function from a case to its answer:
+the result as JSON, or a `Failure`. It also checks what its own wire adds, such as a status.
+"""
+
+import asyncio
+import json
+import shlex
+from base64 import b64encode
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from tests.parity.cases import EXITS, KINDS
+from verbset import OpError
+
+
+class Failure(NamedTuple):
+    document: dict
+
+
+def encode(value):
+    """Infinity has no JSON name, but a number too large for a float stands for it."""
+    return json.dumps(value).replace("Infinity", "1e999").encode()
+
+
+def from_body(case, body):
+    match KINDS.get(case.op):
+        case "text":
+            return body.decode()
+        case "bytes":
+            return b64encode(body).decode()
+    return json.loads(body)
+
+
+def from_process(case, done):
+    if done.returncode == 0:
+        return from_body(case, done.stdout)
+
+    document = json.loads(done.stderr.splitlines()[-1])
+    assert (done.returncode, done.stdout) == (EXITS.get(document["code"], 1), b"")
+    return Failure(document)
+
+
+def from_response(case, response):
+    if response.status_code == 200:
+        return from_body(case, response.content)
+
+    assert response.headers["content-type"] == "application/problem+json"
+    assert response.status_code == response.json()["status"]
+    return Failure(response.json())
+
+
+def from_reply(case, reply):
+    if "error" in reply:
+        assert (reply["error"]["code"], reply["error"]["data"]["code"]) == (-32602, "unknown_op")
+        return Failure(reply["error"]["data"])
+
+    result = reply["result"]
+    (block,) = result["content"]
+    if result.get("isError"):
+        return Failure(json.loads(block["text"]))
+    if case.op in KINDS:
+        return block["data" if KINDS[case.op] == "bytes" else "text"]
+
+    structured = result["structuredContent"]
+    assert json.loads(block["text"]) == structured
+    return structured["result"] if list(structured) == ["result"] else structured
+
+
+def tool_call(case):
+    params = {"name": case.op, "arguments": case.arguments}
+    return encode({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
+
+
+@contextmanager
+def through_client(client):
+    def call(case):
+        try:
+            return runner.run(client(case.op, case.arguments))
+        except OpError as error:
+            return Failure(error.document)
+
+    with asyncio.Runner() as runner:
+        runner.run(client.__aenter__())
+        yield call
+        runner.run(client.__aexit__(None, None, None))
+
+
+def library(app):
+    return through_client(app.load().Client())
+
+
+@contextmanager
+def cli_flags(app):
+    def call(case):
+        done = app.run(case.op.replace("_", "-"), *shlex.split(case.flags), input=b"")
+        return from_process(case, done)
+
+    yield call
+
+
+@contextmanager
+def cli_args(app):
+    def call(case):
+        done = app.run(case.op.replace("_", "-"), "--args", "-", input=encode(case.arguments))
+        return from_process(case, done)
+
+    yield call
+
+
+@contextmanager
+def http(app):
+    def call(case):
+        headers = {"Content-Type": "application/json"}
+        body = encode(case.arguments)
+        return from_response(case, client.post(f"/ops/{case.op}", content=body, headers=headers))
+
+    with app.serve() as server:
+        client = server.client
+        yield call
+
+
+@contextmanager
+def mcp_stdio(app):
+    def call(case):
+        server.send(tool_call(case) + b"\n")
+        while "id" not in (message := server.receive()):
+            pass
+        return from_reply(case, message)
+
+    with app.stdio() as server:
+        yield call
+
+
+@contextmanager
+def mcp_http(app):
+    def call(case):
+        accept = "application/json, text/event-stream"
+        headers = {"Content-Type": "application/json", "Accept": accept}
+        response = server.client.post("/mcp", content=tool_call(case), headers=headers)
+        last = response.content.splitlines()[-2 if response.content.endswith(b"\n\n") else -1]
+        return from_reply(case, json.loads(last.removeprefix(b"data:")))
+
+    with app.serve() as server:
+        yield call

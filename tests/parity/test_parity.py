@@ -1,0 +1,37 @@
+import pytest
+
+from tests.parity import surfaces
+from tests.parity.cases import CASES
+
+SERVED = [surfaces.library, surfaces.http, surfaces.mcp_stdio, surfaces.mcp_http]
+
+
+def every(nth, cases):
+    """Each case costs a process, so a quick run takes some and the slow run takes the rest."""
+    return [
+        pytest.param(case, id=case.name, marks=[pytest.mark.slow] if index % nth else [])
+        for index, case in enumerate(cases)
+    ]
+
+
+@pytest.fixture(scope="module", params=SERVED, ids=lambda driver: driver.__name__)
+def call(request, parity_app):
+    with request.param(parity_app) as call:
+        yield call
+
+
+@pytest.mark.parametrize("case", every(1, CASES))
+def test_one_process_answers_every_case(call, check, case):
+    check(case, call(case))
+
+
+@pytest.mark.parametrize("case", every(3, [case for case in CASES if case.flags is not None]))
+def test_cli_by_flags(parity_app, check, case):
+    with surfaces.cli_flags(parity_app) as call:
+        check(case, call(case))
+
+
+@pytest.mark.parametrize("case", every(8, CASES))
+def test_cli_by_args(parity_app, check, case):
+    with surfaces.cli_args(parity_app) as call:
+        check(case, call(case))
