@@ -14,7 +14,7 @@ class Reply:
     def __init__(self, exchange: Exchange) -> None:
         accepted = exchange.headers.get("accept", "*/*").lower()
         self.can_stream = any(kind in accepted for kind in ("text/event-stream", "text/*", "*/*"))
-        self._is_lost = False
+        self._is_open = True
         self._exchange = exchange
         self._writing = asyncio.Lock()
         self._timer: asyncio.TimerHandle | None = None
@@ -26,7 +26,7 @@ class Reply:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._is_lost = True
+        self._is_open = False
         for pending in (self._timer, self._nudge):
             if pending is not None:
                 pending.cancel()
@@ -44,12 +44,17 @@ class Reply:
     async def finish(self, status: int, line: bytes) -> None:
         if self._exchange.begun:
             await self.send(line)
-        elif not self._is_lost:
+        elif self._claim():
             await self._exchange.respond(status, JSON, line)
 
     async def refuse(self, error: OpError) -> None:
-        if not self._is_lost:
+        if self._claim():
             await self._exchange.refuse(error)
+
+    def _claim(self) -> bool:
+        """Take the exchange for a whole response, which no keep-alive may then enter."""
+        was_open, self._is_open = self._is_open, False
+        return was_open
 
     def _keep_alive_later(self) -> None:
         self._timer = asyncio.get_running_loop().call_later(KEEP_ALIVE_SECONDS, self._on_time)
@@ -62,11 +67,11 @@ class Reply:
 
     async def _write(self, data: bytes) -> None:
         async with self._writing:
-            if self._is_lost:
+            if not self._is_open:
                 return
 
             with suppress(OSError):
                 if not self._exchange.begun:
                     await self._exchange.begin(200, EVENTS)
                 return await self._exchange.write(data)
-            self._is_lost = True
+            self._is_open = False
