@@ -97,6 +97,7 @@ class Application(NamedTuple):
     has_jobs: bool = False
     schedules: Mapping[str, Schedule] = {}
     mcp_aliases: tuple[str, ...] = ()
+    mcp_on_start: str | None = None
 
     def op(self, name: str) -> Op:
         op: Op = self.declared(f"ops.{module_name(name)}:OP")

@@ -49,6 +49,7 @@ def _application(spec: Spec) -> File:
         has_settings=bool(spec.settings),
         has_jobs=spec.has_jobs,
         mcp_aliases=spec.mcp.aliases,
+        mcp_on_start=spec.mcp.on_start,
     )
     code = source.after("APP = ", declared(application, 0, **tables))
     return render("app.py", "application", imports=imports.lines(), application=code)

@@ -49,6 +49,7 @@ class McpServer:
     discovery: Literal["off", "on", "only"] = "off"
     protocol_errors: bool = False
     aliases: tuple[str, ...] = ()
+    on_start: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
