@@ -8,7 +8,7 @@ from verbset import wire
 from verbset.mcp.catalog import Binding, Catalog, Tool
 from verbset_generator.emit import discovery, prose, reading, schemas, source
 from verbset_generator.emit.rendering import File, json_file, render
-from verbset_generator.model import Choice, Field, Map, Named, Object, Op, Spec
+from verbset_generator.model import Choice, Field, Object, Op, Spec
 
 
 def emit(spec: Spec) -> Iterator[File]:
@@ -51,10 +51,7 @@ def emit(spec: Spec) -> Iterator[File]:
 
 def is_wrapped(spec: Spec, op: Op) -> bool:
     """Whether the result may be something other than an object."""
-    type = op.returns
-    while isinstance(type, Named) and not type.nullable:
-        type = spec.types[type.name]
-    return type is not None and (type.nullable or not isinstance(type, Object | Map))
+    return op.returns is not None and not schemas.is_object(op.returns, spec.types)
 
 
 def tool(spec: Spec, op: Op, name: str) -> dict[str, Any]:
@@ -108,14 +105,18 @@ def _catalog(catalog: Catalog) -> File:
         "resources": catalog.resources,
         "prompts": catalog.prompts,
     }
-    written = {
-        field: source.mapping({key: source.declaration(own, positional=1) for key, own in table.items()})
+    written: dict[str, Any] = {
+        field: source.mapping(
+            {key: source.declaration(own, positional=1) for key, own in table.items()}
+        )
         for field, table in tables.items()
         if table
     }
     used = {type(own).__name__ for table in tables.values() for own in table.values()}
     declared = source.after("CATALOG = ", source.declaration(catalog, **written))
-    return render("mcp/__init__.py", "catalog", imported=sorted({"Catalog", *used}), catalog=declared)
+    return render(
+        "mcp/__init__.py", "catalog", imported=sorted({"Catalog", *used}), catalog=declared
+    )
 
 
 def _tool(spec: Spec, op: Op, listed: dict[str, Any]) -> Tool:

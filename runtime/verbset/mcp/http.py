@@ -3,6 +3,7 @@
 import asyncio
 from time import monotonic
 
+from verbset import process
 from verbset.dispatch import failures
 from verbset.errors import Cancelled, OpError
 from verbset.exchange import JSON, Exchange
@@ -27,14 +28,14 @@ class McpEndpoint:
         self._detached: set[asyncio.Task[None]] = set()
         self._deadline = 0.0
 
-    def close(self, seconds: float) -> None:
+    def close(self, seconds: float = process.DRAIN_SECONDS) -> None:
         """Begin to drain for this long, and end the streams that would otherwise stay open."""
         self._deadline = monotonic() + seconds
         self._server.close()
         for kept in self._sessions:
             kept.session.stop_asking()
 
-    async def finish(self) -> None:
+    async def aclose(self) -> None:
         """Finish draining: see to the calls that have outlived their connections."""
         if self._detached:
             await asyncio.wait(self._detached, timeout=max(0, self._deadline - monotonic()))
