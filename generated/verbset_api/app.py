@@ -11,6 +11,9 @@ APP = Application(
         "doctor": Access("host", "read"),
         "generate": Access("host", "write"),
         "import_mcp": Access("host", "write"),
+        "init": Access("host", "write"),
+        "scaffold": Access("host", "write"),
+        "schema": Access("public", "read"),
     },
     description=(
         "Declare an operation once; get a library call, a command, an HTTP route and "

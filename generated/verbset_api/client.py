@@ -18,9 +18,14 @@ class Client(BaseClient):
 
     _app = APP
 
-    async def check(self, *, spec: str | MISSING = MISSING) -> Report:
-        """Report every problem in a spec."""
-        return await self._call("check", {"spec": spec})
+    async def check(
+        self,
+        *,
+        spec: str | MISSING = MISSING,
+        text: str | MISSING = MISSING,
+    ) -> Report:
+        """Report every problem in a spec, each with its place and a hint."""
+        return await self._call("check", {"spec": spec, "text": text})
 
     async def doctor(self) -> DoctorResult:
         """Check that this installation is fit to run, and say how to mend what is not."""
@@ -32,9 +37,13 @@ class Client(BaseClient):
         spec: str | MISSING = MISSING,
         out: str | MISSING = MISSING,
         check: bool | MISSING = MISSING,
+        watch: bool | MISSING = MISSING,
     ) -> Report:
         """Write the package that a spec describes."""
-        return await self._call("generate", {"spec": spec, "out": out, "check": check})
+        return await self._call(
+            "generate",
+            {"spec": spec, "out": out, "check": check, "watch": watch},
+        )
 
     async def import_mcp(
         self,
@@ -51,3 +60,26 @@ class Client(BaseClient):
             "import_mcp",
             {"file": file, "name": name, "out": out, "force": force},
         )
+
+    async def init(
+        self,
+        *,
+        dir: str,
+        name: str | MISSING = MISSING,
+        source: str | MISSING = MISSING,
+    ) -> Report:
+        """Start a project that installs, runs and passes its tests."""
+        return await self._call("init", {"dir": dir, "name": name, "source": source})
+
+    async def scaffold(
+        self,
+        *,
+        spec: str | MISSING = MISSING,
+        src: str | MISSING = MISSING,
+    ) -> Report:
+        """Add a typed handler for each op that lacks one. Existing code is never changed."""
+        return await self._call("scaffold", {"spec": spec, "src": src})
+
+    async def schema(self) -> str:
+        """Print the JSON Schema of a spec file, which describes every key."""
+        return await self._call("schema", {})

@@ -9,10 +9,21 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import verbset_generator.commands.check
     import verbset_generator.commands.generate
+    import verbset_generator.commands.init
+    import verbset_generator.commands.scaffold
     import verbset_generator.importer.command
     from verbset.signature import Lifespan, Object, Signature
 
-    from .models import CheckArgs, GenerateArgs, ImportMcpArgs, ImportMcpResult, Report
+    from .models import (
+        CheckArgs,
+        GenerateArgs,
+        ImportMcpArgs,
+        ImportMcpResult,
+        InitArgs,
+        Report,
+        ScaffoldArgs,
+        SchemaArgs,
+    )
 
     LIFESPAN = Lifespan[None]()
 
@@ -25,3 +36,9 @@ if TYPE_CHECKING:
         verbset_generator.importer.command.import_mcp,
         LIFESPAN,
     )
+    Signature[InitArgs, Report | Object]().check(verbset_generator.commands.init.init, LIFESPAN)
+    Signature[ScaffoldArgs, Report | Object]().check(
+        verbset_generator.commands.scaffold.scaffold,
+        LIFESPAN,
+    )
+    Signature[SchemaArgs, str]().check(verbset_generator.commands.check.schema, LIFESPAN)

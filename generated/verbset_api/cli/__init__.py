@@ -3,7 +3,7 @@
 from verbset.cli.commands import Command
 
 COMMANDS: dict[str, Command] = {
-    "check": Command("check", "Report every problem in a spec."),
+    "check": Command("check", "Report every problem in a spec, each with its place and a hint."),
     "doctor": Command(
         "doctor",
         "Check that this installation is fit to run, and say how to mend what is not.",
@@ -11,4 +11,7 @@ COMMANDS: dict[str, Command] = {
     ),
     "generate": Command("generate", "Write the package that a spec describes."),
     "import mcp": Command("import_mcp", "Write a spec from an MCP server's list of tools."),
+    "init": Command("init", "Start a project that installs, runs and passes its tests."),
+    "scaffold": Command("scaffold", "Add a typed handler for each op that lacks one."),
+    "schema": Command("schema", "Print the JSON Schema of a spec file, which describes every key."),
 }

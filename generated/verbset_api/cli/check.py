@@ -10,15 +10,16 @@ class CheckFlags(Flags):
     spec: str = flag(
         "--spec",
         path=("spec",),
-        help='A spec file or folder. (default "schema")',
+        help='A spec file or folder. (at least 1 character; default "schema")',
         position=0,
     )
+    text: str = flag("--text", path=("text",), help="A spec's YAML to check in place of files.")
 
 
 PARSER = Parser(
     op="check",
     flags=CheckFlags,
-    description="Report every problem in a spec.",
+    description="Report every problem in a spec, each with its place and a hint.",
     render="verbset_generator.commands.check:render",
     pipes_text=True,
     ok="ok",

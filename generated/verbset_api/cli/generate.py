@@ -10,7 +10,7 @@ class GenerateFlags(Flags):
     spec: str = flag(
         "--spec",
         path=("spec",),
-        help='A spec file or folder. (default "schema")',
+        help='A spec file or folder. (at least 1 character; default "schema")',
         position=0,
     )
     out: str = flag(
@@ -23,8 +23,16 @@ class GenerateFlags(Flags):
         path=("check",),
         reads="boolean",
         shows="JSON",
-        help="Write nothing; fail if the package is out of date. (default false)",
+        help="Write nothing, and exit with 1 if the package is out of date. (default false)",
         negation="--no-check",
+    )
+    watch: bool = flag(
+        "--watch",
+        path=("watch",),
+        reads="boolean",
+        shows="JSON",
+        help="Run again whenever the spec changes. (default false)",
+        negation="--no-watch",
     )
 
 

@@ -11,6 +11,9 @@ if typing.TYPE_CHECKING:
     from ..ops.doctor import DoctorArgs, DoctorResult, DoctorResultChecksItem
     from ..ops.generate import GenerateArgs
     from ..ops.import_mcp import ImportMcpArgs, ImportMcpResult, ImportMcpResultChangesItem
+    from ..ops.init import InitArgs
+    from ..ops.scaffold import ScaffoldArgs
+    from ..ops.schema import SchemaArgs
     from .problem import Problem
     from .report import Report
 else:
@@ -25,8 +28,11 @@ else:
             "ImportMcpArgs": ".ops.import_mcp",
             "ImportMcpResult": ".ops.import_mcp",
             "ImportMcpResultChangesItem": ".ops.import_mcp",
+            "InitArgs": ".ops.init",
             "Problem": ".models.problem",
             "Report": ".models.report",
+            "ScaffoldArgs": ".ops.scaffold",
+            "SchemaArgs": ".ops.schema",
         },
     )
 
@@ -39,6 +45,9 @@ __all__ = [
     "ImportMcpArgs",
     "ImportMcpResult",
     "ImportMcpResultChangesItem",
+    "InitArgs",
     "Problem",
     "Report",
+    "ScaffoldArgs",
+    "SchemaArgs",
 ]

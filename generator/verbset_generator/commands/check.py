@@ -1,17 +1,31 @@
-"""`verbset check`, and the report that `generate` shares."""
+"""`verbset check`, and the report that the other commands share."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from verbset import SyncContext
+from verbset.fields.faults import count
 from verbset_api import models
 from verbset_generator import spec
 from verbset_generator.problems import Problem
+from verbset_generator.spec.meta_schema import meta_schema
 
 
 def check(args: models.CheckArgs, ctx: SyncContext[None]) -> models.Report:
-    return report(spec.load(Path(args.spec)).problems, f"{args.spec} is a valid spec.")
+    if isinstance(args.text, str):
+        checked, subject = spec.load_files({"text": args.text.encode()}), "The text"
+    else:
+        checked, subject = spec.load(Path(args.spec)), args.spec
+    return report(problems_of(checked), f"{subject} is a valid spec.")
+
+
+def schema(args: models.SchemaArgs, ctx: SyncContext[None]) -> str:
+    return meta_schema()
+
+
+def problems_of(checked: spec.Checked) -> list[Problem]:
+    return sorted(checked.problems)
 
 
 def report(problems: Sequence[Problem], success: str) -> models.Report:
@@ -26,13 +40,14 @@ def report(problems: Sequence[Problem], success: str) -> models.Report:
         )
         for own in problems
     ]
-    summary = f"Errors: {errors}." if errors else success
+    summary = f"Found {count(errors, 'error')}." if errors else success
     return models.Report(ok=not errors, problems=listed, summary=summary)
 
 
 def render(result: dict[str, Any]) -> str:
     lines = []
     for own in result["problems"]:
-        lines.append("{file}:{line}:{column}: {code}: {message}".format_map(own))
+        label = "warning: " if own["severity"] == "warning" else ""
+        lines.append("{file}:{line}:{column}: {code}: {0}{message}".format(label, **own))
         lines += [f"  hint: {own['hint']}"] if own["hint"] else []
     return "\n".join([*lines, result["summary"]])

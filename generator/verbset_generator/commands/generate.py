@@ -1,28 +1,60 @@
 """`verbset generate`."""
 
+import time
 from pathlib import Path
 
 from verbset import SyncContext
 from verbset_api import models
 from verbset_generator import output, spec
-from verbset_generator.commands.check import report
+from verbset_generator.commands.check import problems_of, render, report
+from verbset_generator.commands.files import writing
 from verbset_generator.emit import emit
 from verbset_generator.problems import Place, Problem
 
+_SECONDS_BETWEEN_LOOKS = 0.2
+_DIFFERENCES = {
+    "stale": "this differs from what the spec gives",
+    "missing": "the spec gives this file, and it is not there",
+    "leftover": "the spec does not give this file",
+}
+
 
 def generate(args: models.GenerateArgs, ctx: SyncContext[None]) -> models.Report:
+    seen = _contents(Path(args.spec))
+    outcome = _generate(args)
+
+    while args.watch and not ctx.cancelled:
+        ctx.note(f"{render(outcome.model_dump())} Watching {args.spec}; Ctrl-C stops.")
+        while not ctx.cancelled and (now := _contents(Path(args.spec))) == seen:
+            time.sleep(_SECONDS_BETWEEN_LOOKS)
+        if not ctx.cancelled:
+            seen, outcome = now, _generate(args)
+
+    return outcome
+
+
+def _generate(args: models.GenerateArgs) -> models.Report:
     checked = spec.load(Path(args.spec))
+    problems = problems_of(checked)
     if checked.spec is None:
-        return report(checked.problems, "")
+        return report(problems, "")
 
     files, folder = emit(checked.spec), Path(args.out, checked.spec.package)
-    differences = output.differences(files, folder)
-    if differences and not args.check:
-        output.write(files, folder)
-        return report(checked.problems, f"Wrote {folder}.")
+    with writing(folder):
+        differences = output.differences(files, folder)
+        if differences and not args.check:
+            output.write(files, folder)
+            return report(problems, f"Wrote {folder}.")
 
-    outdated = [
-        Problem(Place(str(folder / path)), how, f"this file is {how}", "Run `verbset generate`.")
-        for path, how in differences.items()
-    ]
-    return report([*checked.problems, *outdated], f"{folder} is up to date.")
+    for path, how in differences.items():
+        place = Place((folder / path).as_posix())
+        problems.append(Problem(place, how, _DIFFERENCES[how], "Run `verbset generate`."))
+    return report(problems, f"{folder} is up to date.")
+
+
+def _contents(path: Path) -> dict[Path, bytes] | None:
+    """Contents and not times, which a quick second save can leave the same."""
+    try:
+        return {file: file.read_bytes() for file in spec.spec_files(path)}
+    except OSError:  # An editor may save by removing the file first.
+        return None

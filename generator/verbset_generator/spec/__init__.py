@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from verbset_generator.model import Spec
+from verbset_generator.output import is_generated
 from verbset_generator.problems import Place, Problem
 from verbset_generator.spec.application import build, python_name
 from verbset_generator.spec.built_in import with_built_in_ops
@@ -58,8 +59,14 @@ def load(path: Path) -> Checked:
 def spec_files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    found = (file for file in path.rglob("*") if is_spec_file(file.relative_to(path).as_posix()))
-    return sorted(file for file in found if not file.is_dir())
+
+    found = []
+    for entry in sorted(path.iterdir()):
+        if entry.is_dir():
+            found += [] if entry.name.startswith(".") or is_generated(entry) else spec_files(entry)
+        elif is_spec_file(entry.name):
+            found.append(entry)
+    return found
 
 
 def is_spec_file(name: str) -> bool:

@@ -1,0 +1,90 @@
+"""`verbset init`."""
+
+import keyword
+import re
+import shlex
+import sys
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from verbset import OpFailed, SyncContext, wire
+from verbset_api import models
+from verbset_generator import output, spec
+from verbset_generator.commands.check import report
+from verbset_generator.commands.files import writing
+from verbset_generator.commands.origin import requirement
+from verbset_generator.emit import emit
+from verbset_generator.emit.names import kebab
+from verbset_generator.spec import scalars
+from verbset_generator.spec.meta_schema import meta_schema
+
+_NAME = re.compile(r"[A-Za-z]([A-Za-z0-9_-]*[A-Za-z0-9])?")
+_TAKEN_MODULES = {*sys.stdlib_module_names, *keyword.kwlist, "test", "tests", "yaml"}
+_SCHEMA_FILE = ".verbset.schema.json"
+
+# A new repository often has these already, and the project works without ours.
+_DISPENSABLE = ("README.md", ".gitignore")
+
+
+def init(args: models.InitArgs, ctx: SyncContext[None]) -> models.Report:
+    folder = Path(args.dir)
+    name = _name(args.name if isinstance(args.name, str) else folder.resolve().name)
+    files = _project(name, requirement(args.source if isinstance(args.source, str) else None))
+
+    with writing(folder):
+        present = {own for path in files if (folder / (own := path.split("/")[0])).exists()}
+        if in_the_way := sorted(present.difference(_DISPENSABLE)):
+            raise OpFailed(f"{folder} already has {', '.join(in_the_way)}. Choose another folder.")
+        output.write_files({path: files[path] for path in files.keys() - present}, folder)
+
+    steps = (f"cd {shlex.quote(args.dir)}", "make test", f".venv/bin/{name} greet Ada")
+    return report((), "\n  ".join([f"Created {name} in {folder}. Next:", *steps]))
+
+
+def _name(wanted: str) -> str:
+    name = wanted if _NAME.fullmatch(wanted) else kebab(wanted)
+    if not _NAME.fullmatch(name):
+        raise OpFailed(f"`{wanted}` cannot name a project. Give --name, starting with a letter.")
+    if kebab(name) in ("verbset", "verbset-api", "verbset-generator"):
+        raise OpFailed(f"`{name}` is the toolkit's own name. Give another with --name.")
+    return name
+
+
+def _project(name: str, verbset: str) -> dict[str, str]:
+    stem = name.lower().replace("-", "_")
+    module = f"{stem}_app" if stem in _TAKEN_MODULES else stem
+    spec_file = f"schema/{name}.yaml"
+    templates = {
+        spec_file: "spec.yaml",
+        f"src/{module}/__init__.py": "package.py",
+        f"src/{module}/handlers.py": "handlers.py",
+        f"tests/test_{stem}.py": "tests.py",
+        "pyproject.toml": "pyproject.toml",
+        "Makefile": "Makefile",
+        "README.md": "README.md",
+        ".gitignore": "gitignore",
+    }
+    values = {
+        "name": name,
+        "name_in_yaml": name if scalars.resolve(name) == name else wire.dumps(name),
+        "module": module,
+        "package": f"{stem}_api",
+        "requirement": wire.dumps(verbset),
+        "schema_file": _SCHEMA_FILE,
+    }
+
+    environment = Environment(
+        loader=PackageLoader("verbset_generator.commands", "project"),
+        undefined=StrictUndefined,
+        keep_trailing_newline=True,
+    )
+    files = {
+        path: environment.get_template(f"{template}.j2").render(values)
+        for path, template in templates.items()
+    }
+
+    model = spec.load_files({spec_file: files[spec_file].encode()}).spec
+    assert model is not None
+    generated = {f"generated/{model.package}/{path}": text for path, text in emit(model).items()}
+    return {**files, **generated, f"src/{module}/py.typed": "", _SCHEMA_FILE: meta_schema()}
