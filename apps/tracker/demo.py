@@ -13,7 +13,8 @@ TRACKER = [sys.executable, "-m", "tracker_api"]
 
 
 def run(*words: str, stdin: str = "") -> Any:
-    done = subprocess.run([*TRACKER, *words], input=stdin, capture_output=True, encoding="utf-8")
+    command = [*TRACKER, *words]
+    done = subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8", check=False)
     return json.loads(done.stdout or done.stderr.splitlines()[-1])
 
 
@@ -43,7 +44,7 @@ def agree(heading: str, number: int, address: str) -> bool:
         answers.append(surface(number, address))
         print(json.dumps(answers[-1]), end="\n\n")
 
-    same = answers[0] == answers[1] == answers[2]
+    same = all(answer == answers[0] for answer in answers)
     print("The three answers are the same." if same else "The answers differ.")
     return same
 

@@ -23,9 +23,14 @@ def run(main: Coroutine[Any, Any, Outcome]) -> Outcome:
 
 
 def on_signal(stop: Callable[[], object]) -> None:
-    """Call `stop` in the running loop at SIGINT or SIGTERM. A second signal ends the process."""
+    """Call `stop` in the running loop at a signal to end. A second signal ends the process.
+
+    A later call replaces an earlier one.
+    """
     loop = asyncio.get_running_loop()
-    numbers = (signal.SIGINT, signal.SIGTERM)
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
+        numbers.append(signal.SIGHUP)
 
     def receive(*_: object) -> None:
         for number in numbers:

@@ -16,8 +16,7 @@ State = TypeVar("State")
 Object = Mapping[str, Any]
 Array = list[Any]
 
-Pieces = bytes | Iterator[bytes] | AsyncIterator[bytes]
-"""What the handler of a `bytes` op returns."""
+_Pieces = bytes | Iterator[bytes] | AsyncIterator[bytes]
 
 
 class Lifespan(Generic[State]):
@@ -35,8 +34,21 @@ class Signature(Generic[Args, Returns]):
 
     def check(
         self,
-        handler: Callable[[Args, Context[State]], Awaitable[Returns] | AsyncIterator[bytes]]
+        handler: Callable[[Args, Context[State]], Awaitable[Returns]]
         | Callable[[Args, SyncContext[State]], Returns],
+        lifespan: Lifespan[State],
+    ) -> None:
+        """Fail the type check unless `handler` fits."""
+
+
+class BytesSignature(Generic[Args]):
+    def __init__(self) -> None:
+        """Name the arguments of a `bytes` op, whose handler may also be a generator."""
+
+    def check(
+        self,
+        handler: Callable[[Args, Context[State]], Awaitable[_Pieces] | AsyncIterator[bytes]]
+        | Callable[[Args, SyncContext[State]], _Pieces],
         lifespan: Lifespan[State],
     ) -> None:
         """Fail the type check unless `handler` fits."""

@@ -8,10 +8,10 @@ from datetime import date
 from pathlib import Path
 
 import pytest
-
 from tracker_api import Client
 from tracker_api.errors import IssueNotFound
 from tracker_api.models import Person
+
 from verbset import OpError
 
 
@@ -29,7 +29,8 @@ async def tracker(database):
 
 
 def python(*argv):
-    return subprocess.run([sys.executable, *argv], capture_output=True, encoding="utf-8")
+    command = [sys.executable, *argv]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
 
 
 async def ids(tracker, **filters):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from verbset import wire
 from verbset.cli.flags import RESERVED, Flag
 from verbset_generator.emit import names, prose, reading
-from verbset_generator.model import Choice, Field, Op, Scalar, Spec, Type
+from verbset_generator.model import Array, Choice, Field, Map, Op, Scalar, Spec, Type
 
 # Past these, a property is still reached by a dotted flag, which help does not list.
 _DEEPEST_FLAG = 3
@@ -13,6 +13,12 @@ _MOST_NESTED_FLAGS = 100
 
 _LONGEST_CHOICES = 30
 _PLACEHOLDERS = {"string": "TEXT", "integer": "INTEGER", "number": "NUMBER"}
+_FORMATS = {
+    "format date": "like 2031-03-04",
+    "format date-time": "like 2031-03-04T09:30:00Z",
+    "format time": "like 09:30:00Z",
+    "format duration": "like PT1H30M",
+}
 
 
 def flags_of(spec: Spec, op: Op) -> list[Flag]:
@@ -66,41 +72,74 @@ def _flag(spec: Spec, field: Field, spelling: str, path: tuple[str, ...], taken:
     options = [own for own in reading.options(spec, value) if own != Scalar("null")]
     is_bytes = all(isinstance(own, Scalar) and own.kind == "bytes" for own in options)
     reads = "bytes" if options and is_bytes else reading.reads(spec, value)
-
-    negation = None
-    if item is None and reads in ("boolean", "boolean null"):
-        wanted = f"--no-{spelling[2:]}"
-        negation = (
-            names.unused(f"--no-arg-{spelling[2:]}", taken, "-") if wanted in taken else wanted
-        )
-        taken.add(negation)
-
     choices = _choices(options)
-    shows = "SECRET" if field.secret else _placeholder(options, reads, choices)
-    facts = ["required"] if field.required and not field.setting else []
-    if choices and not negation and shows != "|".join(choices):
-        facts.append(f"one of {', '.join(choices)}")
-    facts += ["may be repeated"] if item else []
-    facts += prose.rules(spec.resolve(field.type))
-    facts += [f"each {rule}" for rule in prose.rules(spec.resolve(item))] if item else []
-    facts += prose.fallback(field)
 
-    description = field.type.description or spec.resolve(field.type).description
-    return Flag(
+    is_switch = item is None and reads in ("boolean", "boolean null")
+    may_be_null = item is None and not is_switch and Scalar("null") in reading.options(spec, value)
+    may_be_emptied = item is not None and _is_worth_emptying(spec, field)
+    opposite = _opposite(spelling, taken) if is_switch or may_be_null or may_be_emptied else None
+
+    flag = Flag(
         spellings=(spelling,),
         path=path,
         reads=reads,
-        shows=shows,
-        help=prose.with_facts(description, facts),
+        shows="SECRET" if field.secret else _placeholder(options, reads, choices),
+        help="",
         repeats=item is not None,
-        negation=negation,
+        negation=opposite if is_switch else None,
         position=None,
         members=reading.other_members(spec, field.type),
         choices=choices,
-        null=None,
-        empty=None,
-        required=field.required and not field.setting,
+        null=opposite if may_be_null else None,
+        empty=opposite if may_be_emptied else None,
+        required=field.required and not field.setting and len(path) == 1,
+        complete=field.complete,
     )
+    description = field.type.description or spec.resolve(field.type).description
+    facts = _facts(spec, field, item, flag)
+    return flag._replace(help=prose.with_facts(description, facts))
+
+
+def _is_worth_emptying(spec: Spec, field: Field) -> bool:
+    array = spec.resolve(field.type)
+    needs_items = isinstance(array, Array) and array.constraints.get("minItems")
+    return field.default != [] and not needs_items
+
+
+def _opposite(spelling: str, taken: set[str]) -> str:
+    opposite = f"--no-{spelling[2:]}"
+    if opposite in taken:
+        opposite = names.unused(f"--no-arg-{spelling[2:]}", taken, "-")
+    taken.add(opposite)
+    return opposite
+
+
+def _facts(spec: Spec, field: Field, item: Type | None, flag: Flag) -> Iterator[str]:
+    if field.required and not field.setting:
+        yield "required" if flag.required else f"required in {flag.spellings[0].rpartition('.')[0]}"
+    if flag.choices and not flag.negation and flag.shows != "|".join(flag.choices):
+        yield f"one of {', '.join(flag.choices)}"
+
+    if item is not None:
+        yield "repeat for each item"
+        if keys := [own.name for own in reading.members(spec, item)]:
+            yield f"each an object with {', '.join(keys)}"
+
+    own_type = spec.resolve(field.type)
+    if isinstance(own_type, Map):
+        entry = _placeholder([spec.resolve(own_type.values)], flag.members, ())
+        yield f"or entry by entry, as {flag.spellings[0]}.KEY {entry}"
+
+    yield from _rules(own_type, flag)
+    if item is not None:
+        yield from (f"each {rule}" for rule in _rules(spec.resolve(item), flag))
+    if field.default != [] or field.setting:
+        yield from prose.fallback(field)
+
+
+def _rules(type: Type, flag: Flag) -> list[str]:
+    rules = [_FORMATS.get(rule, rule) for rule in prose.rules(type)]
+    return [rule for rule in rules if rule != f"format {flag.shows.lower()}"]
 
 
 def _choices(options: list[Type]) -> tuple[str, ...]:

@@ -28,18 +28,18 @@ def emit(classes: Classes) -> Iterator[File]:
     checks = []
     for op in ops:
         args = imports.own("models", classes.args[op.name].name)
-        name = imports.name("verbset.signature", "Signature")
-        signature = source.flat(subscript(name, args, _returns(classes, op, imports)))
-        checks.append(call(f"{signature}().check", function(op.handler), "LIFESPAN"))
+        if op.result == "bytes":
+            signature = subscript(imports.name("verbset.signature", "BytesSignature"), args)
+        else:
+            name = imports.name("verbset.signature", "Signature")
+            signature = subscript(name, args, _returns(classes, op, imports))
+        checks.append(call(f"{source.flat(signature)}().check", function(op.handler), "LIFESPAN"))
 
     yield render("handlers.py", "handlers", imports=imports.lines(4), opened=opened, checks=checks)
 
 
 def _returns(classes: Classes, op: Op, imports: Imports) -> Code:
     """What a handler may give: the result's own type, or the plain data that validates as it."""
-    if op.result == "bytes":
-        return imports.name("verbset.signature", "Pieces")
-
     annotator = Annotator(classes, imports)
     own = result_annotation(op, annotator, imports)
     kinds = "array" if op.result == "content" else ""

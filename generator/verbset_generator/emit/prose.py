@@ -1,7 +1,8 @@
 """A type's rules in words, for help and for hosts that drop keywords before a model sees them."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any
 
 from verbset import wire
@@ -9,9 +10,7 @@ from verbset.fields.faults import count
 from verbset_generator.model import ABSENT, Array, Field, Map, Op, Scalar, Type
 
 _BOUNDS = {
-    "minimum": "at least",
     "exclusiveMinimum": "more than",
-    "maximum": "at most",
     "exclusiveMaximum": "less than",
     "multipleOf": "a multiple of",
     "pattern": "must match",
@@ -31,12 +30,20 @@ def rules(type: Type) -> list[str]:
         return []
 
     constraints: Mapping[str, Any] = type.constraints
-    said = [f"{words} {constraints[key]}" for key, words in _BOUNDS.items() if key in constraints]
+    said = _span(constraints.get("minimum"), constraints.get("maximum"), str)
+    said += [f"{words} {constraints[key]}" for key, words in _BOUNDS.items() if key in constraints]
     for suffix, noun in _COUNTED.items():
-        for prefix, words in (("min", "at least"), ("max", "at most")):
-            if prefix + suffix in constraints:
-                said.append(f"{words} {count(constraints[prefix + suffix], noun)}")
+        least, most = constraints.get(f"min{suffix}"), constraints.get(f"max{suffix}")
+        said += _span(least, most, partial(count, noun=noun))
     return [*said, "no repeats"] if constraints.get("uniqueItems") else said
+
+
+def _span(least: Any, most: Any, word: Callable[[Any], str]) -> list[str]:
+    if least is None:
+        return [] if most is None else [f"at most {word(most)}"]
+    if most is None:
+        return [f"at least {word(least)}"]
+    return [f"exactly {word(most)}" if least == most else f"{least} to {word(most)}"]
 
 
 def fallback(field: Field) -> list[str]:

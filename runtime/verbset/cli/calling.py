@@ -61,7 +61,8 @@ async def _call(app: Application, parser: Parser, parsed: parsing.Parsed, output
         if not output.reader_left:
             raise failures.internal(cause) from cause
 
-    return int(parser.ok is not None and result.value.get(parser.ok) is False)
+    is_judged = parser.ok is not None and isinstance(result.value, dict)
+    return int(is_judged and result.value.get(parser.ok) is False)
 
 
 async def _perform(

@@ -26,6 +26,8 @@ class Flag(NamedTuple):
     empty: str | None
     """For an array, the spelling that means no items."""
     required: bool
+    complete: str | None
+    """A `module:function` that suggests values."""
 
 
 def flag(
@@ -42,6 +44,7 @@ def flag(
     null: str | None = None,
     empty: str | None = None,
     required: bool = False,
+    complete: str | None = None,
 ) -> Any:
     """A dataclass field that is `None` unless the flag is given."""
     own = Flag(
@@ -58,6 +61,7 @@ def flag(
         null=null,
         empty=empty,
         required=required,
+        complete=complete,
     )
     return field(default=None, metadata={"args": [*spellings], "type": str, "flag": own})
 

@@ -69,7 +69,6 @@ def command_help(app: Application, name: str, parser: "Parser", when: str) -> st
         when,
         " ".join(usage),
         _prose(parser.description),
-        "" if parser.deprecated is None else _prose(f"Deprecated. {parser.deprecated}".strip()),
         _section("Arguments", [(_placeholder(own), _positional_help(own)) for own in positionals]),
         _section("Options", [(_spelling(own), own.help) for own in options]),
         _section("General options", general),

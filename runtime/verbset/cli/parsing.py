@@ -16,8 +16,9 @@ from argparse_dataclass import ArgumentParser
 from verbset.cli.flags import Flags, Parser
 from verbset.errors import Fault, InvalidArguments
 
+NEGATIVE_NUMBER = re.compile(r"-\.?\d[\d.eE+-]*$")
+
 _LONG_FLAG = re.compile(r"--[^\s=]+(?==|$)")
-_NEGATIVE_NUMBER = re.compile(r"-\.?\d[\d.eE+-]*$")
 _POSITIONALS = " positionals"
 
 
@@ -60,7 +61,7 @@ class _FlagParser(ArgumentParser):  # type: ignore[misc]
         self._declared = parser.declared
         self._argv = argv
         super().__init__(parser.flags, add_help=False, allow_abbrev=False, usage="")
-        self._negative_number_matcher = _NEGATIVE_NUMBER
+        self._negative_number_matcher = NEGATIVE_NUMBER
         if "-h" not in self._option_string_actions:
             self.add_argument("-h", dest="_help", action="store_true", default=MISSING)
 

@@ -25,21 +25,25 @@ def _fill(form: Mapping[str, Any]) -> dict[str, Any]:
         if not fields:
             return {"action": "accept" if _is_yes(_line(f"{form['message']} [y/N]")) else "decline"}
 
-        print(printable(form["message"]), file=sys.stderr)
-        typed = {name: _line(f"{_label(name, own)}:") for name, own in fields.items()}
+        if list(fields) == ["value"]:  # One plain answer needs no label of its own.
+            typed = {"value": _line(form["message"] + _choices(fields["value"]))}
+        else:
+            print(printable(form["message"]), file=sys.stderr)
+            labels = {name: own.get("title", name) + _choices(own) for name, own in fields.items()}
+            typed = {name: _line(f"  {label}:") for name, label in labels.items()}
     except EOFError:
+        print(file=sys.stderr)
         return {"action": "cancel"}
 
+    defaults = {name: own["default"] for name, own in fields.items() if "default" in own}
     content = {name: _value(line, fields[name]) for name, line in typed.items() if line}
-    return {"action": "accept", "content": content}
+    return {"action": "accept", "content": defaults | content}
 
 
-def _label(name: str, field: Mapping[str, Any]) -> str:
+def _choices(field: Mapping[str, Any]) -> str:
     choices = ["y", "n"] if field.get("type") == "boolean" else field.get("enum")
-    label = str(field.get("title", name))
-    if choices:
-        label += f" ({'/'.join(map(str, choices))})"
-    return f"{label} [{field['default']}]" if "default" in field else label
+    listed = f" ({'/'.join(map(str, choices))})" if choices else ""
+    return f"{listed} [{field['default']}]" if "default" in field else listed
 
 
 def _value(line: str, field: Mapping[str, Any]) -> Any:

@@ -1,6 +1,5 @@
 """A function for each op. They are sync, as SQLite is, so verbset runs them in threads."""
 
-from tracker.store import Store
 from tracker_api.errors import IssueNotFound
 from tracker_api.models import (
     CreateIssueArgs,
@@ -12,6 +11,8 @@ from tracker_api.models import (
     ReindexArgs,
     UpdateIssueArgs,
 )
+
+from tracker.store import Store
 from verbset import SyncContext
 
 _EXPORT_PAGE = 500

@@ -11,8 +11,8 @@ from threading import Lock
 from typing import Any
 
 from platformdirs import user_data_path
-
 from tracker_api.models import Issue
+
 from verbset import OpFailed
 
 FORMAT = 1

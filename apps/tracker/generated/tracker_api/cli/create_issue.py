@@ -11,7 +11,7 @@ class CreateIssueFlags(Flags):
     title: str = flag(
         "--title",
         path=("title",),
-        help="One-line summary. (required; at least 3 characters; at most 200 characters)",
+        help="One-line summary. (required; 3 to 200 characters)",
         position=0,
         required=True,
     )
@@ -26,10 +26,7 @@ class CreateIssueFlags(Flags):
     labels: Sequence[str] = flag(
         "--labels",
         path=("labels",),
-        help=(
-            "(repeat for each item; at most 3 items; no repeats; each at least 1 "
-            "character; each at most 40 characters; default [])"
-        ),
+        help="(repeat for each item; at most 3 items; no repeats; each 1 to 40 characters)",
         repeats=True,
     )
     assignee: str = flag(
@@ -44,12 +41,7 @@ class CreateIssueFlags(Flags):
         path=("assignee", "name"),
         help="(required in --assignee; at least 1 character)",
     )
-    assignee_email: str = flag(
-        "--assignee.email",
-        path=("assignee", "email"),
-        shows="EMAIL",
-        help="(format email)",
-    )
+    assignee_email: str = flag("--assignee.email", path=("assignee", "email"), shows="EMAIL")
     due: str = flag("--due", path=("due",), shows="DATE", help="(like 2031-03-04)")
 
 

@@ -12,7 +12,7 @@ class GetIssueFlags(Flags):
         path=("id",),
         reads="integer",
         shows="INTEGER",
-        help="(required; at least 1; at most 1000000000)",
+        help="(required; 1 to 1000000000)",
         position=0,
         required=True,
     )

@@ -21,7 +21,7 @@ class ListIssuesFlags(Flags):
         path=("after",),
         reads="integer",
         shows="INTEGER",
-        help="The last id of the page before. (at least 1; at most 1000000000)",
+        help="The last id of the page before. (1 to 1000000000)",
     )
     limit: str = flag(
         "--limit",
@@ -29,7 +29,7 @@ class ListIssuesFlags(Flags):
         path=("limit",),
         reads="integer",
         shows="INTEGER",
-        help="(at least 1; at most 500; default 50)",
+        help="(1 to 500; default 50)",
     )
 
 

@@ -13,15 +13,11 @@ class UpdateIssueFlags(Flags):
         path=("id",),
         reads="integer",
         shows="INTEGER",
-        help="(required; at least 1; at most 1000000000)",
+        help="(required; 1 to 1000000000)",
         position=0,
         required=True,
     )
-    title: str = flag(
-        "--title",
-        path=("title",),
-        help="(at least 3 characters; at most 200 characters)",
-    )
+    title: str = flag("--title", path=("title",), help="(3 to 200 characters)")
     state: str = flag("--state", path=("state",), shows="open|closed", choices=("open", "closed"))
     priority: str = flag(
         "--priority",
@@ -33,10 +29,7 @@ class UpdateIssueFlags(Flags):
     labels: Sequence[str] = flag(
         "--labels",
         path=("labels",),
-        help=(
-            "(repeat for each item; at most 3 items; no repeats; each at least 1 "
-            "character; each at most 40 characters)"
-        ),
+        help="(repeat for each item; at most 3 items; no repeats; each 1 to 40 characters)",
         repeats=True,
         empty="--no-labels",
     )
@@ -53,12 +46,7 @@ class UpdateIssueFlags(Flags):
         path=("assignee", "name"),
         help="(required in --assignee; at least 1 character)",
     )
-    assignee_email: str = flag(
-        "--assignee.email",
-        path=("assignee", "email"),
-        shows="EMAIL",
-        help="(format email)",
-    )
+    assignee_email: str = flag("--assignee.email", path=("assignee", "email"), shows="EMAIL")
     due: str = flag(
         "--due",
         path=("due",),

@@ -1,0 +1,101 @@
+"""Finding a command, its help, and what each of those imports."""
+
+import json
+import re
+
+import pytest
+
+HEAVY = {"pydantic", "pydantic_core", "asyncio", "aiohttp", "jsonschema", "rich", "yaml", "jinja2"}
+
+
+def imported(app, *argv):
+    # `-X importtime` misses what `importlib.import_module` loads.
+    done = app.run(*argv, env={"PYTHONVERBOSE": "1"})
+    assert done.returncode == 0
+    return set(re.findall(r"^import '([\w.]+)'", done.stderr, re.MULTILINE))
+
+
+def test_the_overview_lists_commands_by_group(workshop):
+    page = workshop.run("--help").stdout
+    assert "Commands of every shape, 100% {literal}." in page
+    assert re.search(r"Sources:\n  source add, subscribe +Add a source\.\n", page)
+    assert re.search(r"\n  echo +Give back 100% of %\(prog\)s\.\n", page)
+    assert re.search(r"Built in:\n(  .*\n)*  serve ", page)
+    assert workshop.run().stdout == workshop.run("help").stdout == page
+
+
+def test_a_commands_help_shows_types_bounds_choices_defaults_and_examples(workshop):
+    page = " ".join(workshop.run("echo", "--help").stdout.split())
+    for part in (
+        "Usage: workshop echo [WORD] [MORE...] [options]",
+        "Give back 100% of %(prog)s. A second sentence.",
+        "A word. (at least 2 characters)",
+        "-o, --offset NUMBER (at least -1)",
+        "--level low|high",
+        "--dry-run, --no-dry-run",
+        "--size INTEGER, --no-size",
+        "--owner.address.zip TEXT",
+        "--limits.KEY INTEGER",
+        "--blob @FILE",
+        "workshop echo 'two words' --offset -0.5 --no-dry-run",
+    ):
+        assert part in page
+    assert "(default 2)" in workshop.run("rows", "--help").stdout
+
+
+@pytest.mark.parametrize(
+    "line", ["source add -h", "help source add", "--help subscribe", "source add --depth --help"]
+)
+def test_help_is_found_however_it_is_asked_for(workshop, line):
+    done = workshop.run(*line.split())
+    assert done.returncode == 0
+    assert done.stdout.startswith("Usage: workshop source add URL --depth INTEGER [options]\n")
+
+
+def test_the_first_word_of_nested_commands_lists_them(workshop):
+    page = workshop.run("source").stdout
+    assert "source add" in page
+    assert "echo" not in page
+
+
+def test_version(workshop):
+    assert workshop.run("--version").stdout == "workshop 2.1.0\n"
+
+
+def test_an_alias_calls_its_op_with_general_flags_before_it(workshop):
+    done = workshop.run("--pretty", "subscribe", "u", "--depth", "1")
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "added u\n")
+
+
+def test_a_built_in_yields_to_an_op(workshop):
+    assert workshop.json("completion") == "mine"
+
+
+@pytest.mark.parametrize(
+    ("line", "hint"),
+    [
+        ("ecko hi", "Did you mean `workshop echo`?"),
+        ("add-source", "Did you mean `workshop source add`?"),
+        ("source ad", "Did you mean `workshop source add`?"),
+        ("--verbose", "`workshop --help` lists the commands."),
+    ],
+)
+def test_an_unknown_command_gets_the_error_and_a_hint(workshop, line, hint):
+    done = workshop.run(*line.split())
+    said, document = done.stderr.splitlines()
+    assert (done.returncode, done.stdout, json.loads(document)["code"]) == (2, "", "unknown_op")
+    assert said.startswith(hint)
+
+
+@pytest.mark.parametrize("line", ["--help", "echo --help", "--version", "serve --help"])
+def test_help_imports_nothing_heavy_and_no_handler(workshop, line):
+    modules = imported(workshop, *line.split())
+    assert "verbset.cli.commands" in modules
+    assert not modules & {*HEAVY, "workshop_handlers"}
+
+
+def test_a_call_imports_only_its_own_op(workshop):
+    modules = imported(workshop, "rows")
+    own = {name for name in modules if name.startswith("workshop_api.") and name.count(".") > 1}
+    assert {name.rpartition(".")[2] for name in own} == {"rows"}
+    assert not modules & {"aiohttp", "jsonschema", "rich", "yaml", "verbset_generator"}
