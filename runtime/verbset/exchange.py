@@ -1,13 +1,18 @@
 """One HTTP request and its response, apart from the server that carries them."""
 
+import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager, suppress
+from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from verbset import wire
-from verbset.errors import OpError, TooLarge
+from verbset.errors import Fault, InvalidArguments, OpError, TooLarge
 
 if TYPE_CHECKING:
+    from multidict import MultiMapping
+
     from verbset.call import Caller
 
 Headers = Mapping[str, str]
@@ -20,26 +25,40 @@ EVENTS: Headers = {
     "X-Accel-Buffering": "no",
 }
 
+KEEP_ALIVE_SECONDS = 15
+
 
 class Exchange(ABC):
     """A write to a client that has gone cancels the task or raises `OSError`."""
 
     method: str
     path: str
-    """Still percent-encoded, so that `%2F` in a value is not a separator."""
+    """Without the prefix, and still percent-encoded, so that `%2F` in a value is no separator."""
+    prefix = ""
+    """What stands before `path` in the URLs that clients use."""
     query: str
-    headers: Headers
-    """Looked up in lower case."""
+    headers: "MultiMapping[str]"
+    """Looked up in any case."""
     address: str | None = None
+    on_loopback = False
+    """Whether the server listens for this machine only."""
     caller: "Caller | None" = None
     begun = False
+    always: Headers = MappingProxyType({})
+    """Headers that an adapter adds to the response, whoever sends it."""
+    challenge: Callable[[OpError], str | None] | None = None
+    """Gives the `WWW-Authenticate` that goes with a refusal."""
+
+    @property
+    def scopes(self) -> frozenset[str] | None:
+        return None if self.caller is None else self.caller.scopes
 
     @abstractmethod
     def body(self) -> AsyncIterator[bytes]: ...
 
     @abstractmethod
     async def respond(self, status: int, headers: Headers, body: bytes = b"") -> None:
-        """Send a whole response."""
+        """Send a whole response, and set `begun`."""
 
     @abstractmethod
     async def begin(self, status: int, headers: Headers) -> None:
@@ -56,6 +75,8 @@ class Exchange(ABC):
         declared = self.headers.get("content-length", "")
         if declared.isdecimal() and int(declared) > limit:
             raise TooLarge.request(limit)
+        if self.headers.get("content-encoding", "identity").lower() != "identity":
+            raise InvalidArguments.of([Fault((), "must be sent with no Content-Encoding")])
 
         body = bytearray()
         async for piece in self.body():
@@ -68,7 +89,26 @@ class Exchange(ABC):
         """Send a server-sent event, whose data is one line of JSON."""
         await self.write(b"event: %b\ndata: %b\n\n" % (name.encode(), data))
 
+    @asynccontextmanager
+    async def keep_alive(self) -> AsyncIterator[None]:
+        """Put comments in a stream of events, so that no proxy gives up on a silent one."""
+        beating = asyncio.create_task(self._beat())
+        try:
+            yield
+        finally:
+            beating.cancel()
+
+    async def _beat(self) -> None:
+        with suppress(OSError):
+            while True:
+                await asyncio.sleep(KEEP_ALIVE_SECONDS)
+                if self.begun:
+                    await self.write(b":\n\n")
+
     async def refuse(self, error: OpError, headers: Headers | None = None) -> None:
-        await self.respond(
-            error.status, {**PROBLEM, **(headers or {})}, wire.encode(error.document)
-        )
+        own = {**PROBLEM, **(headers or {})}
+        if "retry_after" in error.members:
+            own["Retry-After"] = str(error.members["retry_after"])
+        if self.challenge is not None and (challenge := self.challenge(error)):
+            own["WWW-Authenticate"] = challenge
+        await self.respond(error.status, own, wire.encode(error.document))

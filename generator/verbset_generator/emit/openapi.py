@@ -1,33 +1,27 @@
-"""The OpenAPI 3.1 document."""
+"""The OpenAPI 3.1 document. A server narrows it to each caller's scopes."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from verbset_generator.emit import prose, schemas
+from verbset.http.routes import OPENAPI_OP
+from verbset_generator.emit import prose, reading, schemas
+from verbset_generator.emit.openapi_responses import SCHEMAS, Answers, Responses
 from verbset_generator.emit.rendering import File, json_file
-from verbset_generator.emit.schemas import Schema, Writer
-from verbset_generator.model import Object, Op, Route, Spec
+from verbset_generator.emit.schemas import Writer
+from verbset_generator.model import Field, Object, Op, Route, Spec, Type
 
-_SCHEMAS = "#/components/schemas/"
-_PROBLEM = "verbset.Problem"
+Operation = dict[str, Any]
 
-_TEXT = {"type": "string"}
-_FAULT = {"type": "object", "properties": {"pointer": _TEXT, "detail": _TEXT}}
-_PROBLEM_SCHEMA = {
-    "type": "object",
-    "description": "An RFC 9457 problem document.",
-    "properties": {
-        "type": _TEXT,
-        "code": _TEXT,
-        "status": {"type": "integer"},
-        "title": _TEXT,
-        "detail": _TEXT,
-        "instance": _TEXT,
-        "errors": {"type": "array", "items": _FAULT},
-    },
-    "required": ["type", "code", "status", "title", "detail"],
+_CONFIRMATION = {
+    "name": "Confirmation",
+    "in": "header",
+    "description": "The token of the 428 answer to the same request.",
+    "schema": {"type": "string"},
 }
+_JOB_ID = {"name": "id", "in": "path", "required": True, "schema": {"type": "string"}}
+_HEALTH = {"type": "object", "properties": {"status": {"const": "ok"}}}
+_OPS = {"type": "object", "properties": {"ops": {"type": "array", "items": {"type": "object"}}}}
 
 
 def emit(spec: Spec) -> Iterator[File]:
@@ -38,22 +32,17 @@ class _Document:
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
         # Arguments are closed and results open, so a type that is both is published twice.
-        self._inputs = Writer(spec.types, lambda name: f"{_SCHEMAS}{name}-Input")
-        self._results = Writer(spec.types, lambda name: _SCHEMAS + name, result=True)
+        self._inputs = Writer(spec.types, lambda name: f"{SCHEMAS}{name}-Input")
+        self._answers = Answers(spec)
 
     def whole(self) -> dict[str, Any]:
         spec = self._spec
-        paths: dict[str, dict[str, Any]] = {}
-        for op in spec.ops_on("http"):
-            if op.route is not None:
-                operation = self._operation(op, op.route, f"{op.name}-route")
-                paths.setdefault(op.route.path, {})[op.route.method.lower()] = operation
-
-            named = Route("POST", f"/ops/{op.name}")
-            paths[named.path] = {"post": self._operation(op, named, op.name)}
+        paths: dict[str, dict[str, Operation]] = {}
+        for route, operation in self._operations():
+            paths.setdefault(route.path, {})[route.method.lower()] = operation
 
         components = {f"{name}-Input": own for name, own in self._inputs.definitions().items()}
-        components |= {**self._results.definitions(), _PROBLEM: _PROBLEM_SCHEMA}
+        components |= self._answers.definitions()
         return {
             "openapi": "3.1.0",
             "info": {"title": spec.name, "version": spec.version, "description": spec.description},
@@ -61,73 +50,114 @@ class _Document:
             "components": {"schemas": dict(sorted(components.items()))},
         }
 
-    def _operation(self, op: Op, route: Route, id: str) -> dict[str, Any]:
-        optional = {
-            "summary": op.title or prose.summary(op.description),
-            "description": prose.about(op),
-            "tags": op.group and [op.group],
-            "deprecated": op.deprecated is not None,
-        }
-        return {
-            "operationId": id,
-            **{key: value for key, value in optional.items() if value},
-            **self._request(op, route),
-            "responses": {str(route.status): self._success(op, route), **self._failures(op)},
-        }
+    def _operations(self) -> Iterator[tuple[Route, Operation]]:
+        """In the order in which a viewer shows them: the ops first."""
+        answers = self._answers
+        ops = self._spec.ops_on("http")
+        for op in ops:
+            tag = op.group or "Ops"
+            if op.route is not None:
+                yield self._call(op, op.route, "-route", tag, answers.whole(op, op.route.status))
+            yield self._call(op, _named(op), "", tag, answers.whole(op, 200))
 
-    def _request(self, op: Op, route: Route) -> dict[str, Any]:
+        for op in ops:
+            yield self._call(op, _named(op, "/stream"), "-stream", "Streams", answers.streamed(op))
+
+        if jobs := [op for op in ops if op.job]:
+            for op in jobs:
+                yield self._call(op, _named(op, "/jobs"), "-job", "Jobs", answers.accepted(op))
+            for method, verb in ("GET", "Show"), ("DELETE", "Cancel"):
+                operation = _own(f"{verb.lower()}_job", f"{verb} a job.", "Jobs", answers.job())
+                yield Route(method, "/jobs/{id}"), {**operation, "parameters": [_JOB_ID]}
+
+        alive, listed = answers.plain("It is.", _HEALTH), answers.plain("The ops.", _OPS)
+        yield Route("GET", "/health"), _own("health", "Whether the server is up.", "Server", alive)
+        yield Route("GET", "/ops"), _own("ops", "List the ops.", "Server", listed)
+
+    def _call(
+        self, op: Op, route: Route, suffix: str, tag: str, responses: Responses
+    ) -> tuple[Route, Operation]:
+        args, located = self._split(op, route)
+        parameters = [self._parameter(own, route) for own in located]
+        summary, about = op.title or prose.summary(op.description), prose.about(op)
+        operation = {
+            "operationId": op.name + suffix,
+            OPENAPI_OP: op.name,
+            "tags": [tag],
+            "summary": summary,
+            "description": about != summary and about,
+            "deprecated": op.deprecated is not None,
+            "parameters": parameters if op.confirm is None else [*parameters, _CONFIRMATION],
+            "requestBody": self._body(op, route, args),
+            "responses": responses,
+        }
+        return route, {key: value for key, value in operation.items() if value}
+
+    def _split(self, op: Op, route: Route) -> tuple[Type, list[Field]]:
+        """What goes in a JSON body, and the arguments that go in the path and the query."""
         args = schemas.published_args(self._spec, op)
         target = self._spec.resolve(args)
-        has_json = route.method not in ("GET", "DELETE") and route.body is None
-        request: dict[str, Any] = {}
+        if not isinstance(target, Object) or (_has_json(route) and not route.variables):
+            return args, []
 
-        if isinstance(target, Object) and (route.variables or not has_json):
-            located = [
-                own
-                for own in target.fields
-                if own.name in route.variables or (not has_json and own.name != route.body)
-            ]
-            request["parameters"] = [
-                {
-                    "name": own.name,
-                    "in": "path" if own.name in route.variables else "query",
-                    "required": own.name in route.variables or (own.required and not own.setting),
-                    "schema": self._inputs.property(own),
-                }
-                for own in located
-            ]
-            args = replace(target, fields=tuple(own for own in target.fields if own not in located))
+        located = [
+            own
+            for own in target.fields
+            if own.name in route.variables or not (_has_json(route) or own.name == route.body)
+        ]
+        rest = tuple(own for own in target.fields if own not in located)
+        return replace(target, fields=rest), located
 
+    def _parameter(self, field: Field, route: Route) -> dict[str, Any]:
+        in_path = field.name in route.variables
+        schema = {"schema": self._inputs.property(field)}
+        item = reading.item_type(self._spec, field.type)
+        is_json = "object" in reading.reads(self._spec, item or field.type).split()
+        about = {"description": field.type.description} if field.type.description else {}
+        return {
+            "name": field.name,
+            "in": "path" if in_path else "query",
+            **about,
+            "required": in_path or _is_needed(field),
+            **({"content": {"application/json": schema}} if is_json else schema),
+        }
+
+    def _body(self, op: Op, route: Route, args: Type) -> dict[str, Any] | None:
         if route.body is not None:
-            request["requestBody"] = {"content": {"application/octet-stream": {}}}
-        elif has_json:
-            content = {"application/json": {"schema": self._inputs.schema(args)}}
-            request["requestBody"] = {"required": True, "content": content}
-        return request
+            return {"content": {"application/octet-stream": {}}}
+        if not _has_json(route):
+            return None
 
-    def _success(self, op: Op, route: Route) -> dict[str, Any]:
-        if route.status == 204:
-            return {"description": "Done."}
+        body: dict[str, Any] = {"schema": self._inputs.schema(args)}
+        target = self._spec.resolve(args)
+        kept = {own.name for own in target.fields} if isinstance(target, Object) else set()
+        elsewhere = {own.name for own in self._spec.arguments(op)} - kept
+        if op.examples:
+            body["examples"] = {
+                f"example-{number}": {
+                    "summary": own.description or f"Example {number}",
+                    "value": {key: item for key, item in own.args.items() if key not in elsewhere},
+                }
+                for number, own in enumerate(op.examples, 1)
+            }
 
-        if op.returns is not None:
-            body = {"schema": self._results.schema(op.returns)}
-        else:
-            body = {} if op.result == "bytes" else {"schema": schemas.output_schema(self._spec, op)}
-        return {"description": "The result.", "content": {op.media_type: body}}
-
-    def _failures(self, op: Op) -> dict[str, Any]:
-        lines: dict[int, list[str]] = {400: ["`invalid_arguments` or `op_failed`."]}
-        for error in (self._spec.errors[code] for code in op.errors):
-            lines.setdefault(error.status, []).append(
-                f"`{error.code}`: {error.description or error.title}"
-            )
-        if op.confirm is not None:
-            lines.setdefault(428, []).append("`confirmation_required`.")
-
-        responses = {str(status): _problem("\n\n".join(lines[status])) for status in sorted(lines)}
-        return {**responses, "default": _problem("Any other error.")}
+        # No body means `{}`.
+        needed = not isinstance(target, Object) or any(map(_is_needed, target.fields))
+        return {"required": needed, "content": {"application/json": body}}
 
 
-def _problem(description: str) -> dict[str, Any]:
-    schema: Schema = {"$ref": _SCHEMAS + _PROBLEM}
-    return {"description": description, "content": {"application/problem+json": {"schema": schema}}}
+def _named(op: Op, ending: str = "") -> Route:
+    return Route("POST", f"/ops/{op.name}{ending}")
+
+
+def _own(name: str, summary: str, tag: str, responses: Responses) -> Operation:
+    id = f"verbset-{name}"
+    return {"operationId": id, "tags": [tag], "summary": summary, "responses": responses}
+
+
+def _has_json(route: Route) -> bool:
+    return route.method not in ("GET", "DELETE") and route.body is None
+
+
+def _is_needed(field: Field) -> bool:
+    return field.required and field.setting is None

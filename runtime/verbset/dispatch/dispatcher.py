@@ -5,8 +5,7 @@ cancellation of its own task and `Suspended`.
 """
 
 import asyncio
-import logging
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Collection
 from functools import cached_property, partial
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Self
@@ -17,12 +16,17 @@ from verbset.declarations import Application
 from verbset.dispatch import arguments, audit, failures, handlers, results
 from verbset.dispatch.lifespan import Lifespan
 from verbset.dispatch.loaded import LoadedOp
+from verbset.dispatch.rates import Rates
 from verbset.dispatch.threads import Threads
 from verbset.errors import Busy, Forbidden, UnknownOp
 from verbset.package import resolve
 
 if TYPE_CHECKING:
     from verbset.dispatch.signing import Signer
+
+Defer = Callable[[LoadedOp, Call], Awaitable[Result]]
+
+_ADMITTED_EARLIER = ("job", "schedule")
 
 
 class Dispatcher:
@@ -32,24 +36,33 @@ class Dispatcher:
         self.lifespan = Lifespan(app.lifespan, self.settings)
         self.threads = Threads()
         self.watchers: set[Callable[[str], None]] = set()
+        self.rates = Rates(app)
         self.in_flight = 0
-        self._conceal = conceal
+        self.conceal = conceal
         self._ops: dict[str, LoadedOp] = {}
 
-    async def dispatch(self, call: Call) -> Result:
+    async def dispatch(self, call: Call, defer: Defer | None = None) -> Result:
+        """With `defer`, a call that is fit to run is handed to it, to run later as a job."""
         started = perf_counter()
         outcome = "ok"
         op = None
-        self.in_flight += 1
+        counts = call.surface not in _ADMITTED_EARLIER
+        self.in_flight += counts
         try:
             op = self.find(call)
-            await self.admit(call)
+            if counts:
+                await self.admit(call)
+            if defer is not None:
+                await self.prepare(op, call)
+                outcome = "accepted"
+                return await defer(op, call)
+
             value = await self._intercepted(partial(self._perform, op))(call)
             return results.check(op, value)
-        except Suspended:
-            outcome = "input_required"
-            raise
         except BaseException as cause:
+            if _is_suspension(cause):
+                outcome = "input_required"
+                raise Suspended from None
             if failures.is_cancellation(cause):
                 outcome = "cancelled"
                 raise
@@ -60,27 +73,36 @@ class Dispatcher:
                 raise
             raise error from cause
         finally:
-            self.in_flight -= 1
-            if audit.LOGGER.isEnabledFor(logging.INFO):
-                audit.record(call, op, outcome, perf_counter() - started)
+            self.in_flight -= counts
+            audit.record(call, op, outcome, perf_counter() - started)
 
     def find(self, call: Call) -> LoadedOp:
-        access = self.app.ops.get(call.op)
-        if access is None or not reach.reaches(access, call.surface):
+        if not self.knows(call.op, call.surface, call.scopes):
             raise UnknownOp
 
+        access = self.app.ops[call.op]
         if not reach.permits(access, call.scopes):
-            if self._conceal:
-                raise UnknownOp
             needed = ", ".join(access.scopes)
             raise Forbidden(f"This op needs the scopes: {needed}.").having(scopes=[*access.scopes])
 
         return self.load(call.op)
 
+    def knows(self, op: str, surface: reach.Surface, scopes: Collection[str] | None) -> bool:
+        """Whether a caller may learn that an op exists."""
+        access = self.app.ops.get(op)
+        return access is not None and reach.offers(
+            access, surface, scopes if self.conceal else None
+        )
+
     async def admit(self, call: Call) -> None:
         limit = self.app.limits.in_flight
         if self.in_flight > limit:
-            raise Busy(f"The limit of {limit} calls in flight is reached. Try again shortly.")
+            busy = Busy(f"The limit of {limit} calls in flight is reached. Try again shortly.")
+            raise busy.having(retry_after=1)
+
+        # The operator's own calls are not rationed.
+        if not reach.extends("operator", call.surface):
+            await self.rates.charge(call)
 
     async def prepare(self, op: LoadedOp, call: Call) -> Any:
         """Give the handler's arguments once they are valid, and confirmed if the op asks."""
@@ -141,7 +163,14 @@ class Dispatcher:
 
     async def __aexit__(self, *_: object) -> None:
         await self.threads.settle()
+        await self.rates.counters.close()
         await asyncio.shield(self.lifespan.close())
+
+
+def _is_suspension(cause: BaseException) -> bool:
+    # From inside a handler's task group, it arrives in a group.
+    is_group = isinstance(cause, BaseExceptionGroup) and cause.split(Suspended)[1] is None
+    return is_group or isinstance(cause, Suspended)
 
 
 async def _intercept(interceptor: Any, proceed: Proceed, call: Call) -> Any:

@@ -1,32 +1,82 @@
 """Keeps web pages from calling a server that they were not meant to reach."""
 
+from collections.abc import Iterable
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from verbset.errors import Forbidden
-from verbset.exchange import Headers
+from verbset.exchange import Exchange, Headers
+
+_EXPOSED = "Allow, Location, Mcp-Session-Id, Retry-After, WWW-Authenticate"
+_DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
 
-def check(headers: Headers, *, on_loopback: bool) -> None:
-    host = headers.get("host", "")
-    # A page whose name was rebound to 127.0.0.1 is its own origin; only its Host gives it away.
-    if on_loopback and not is_loopback(_hostname(f"//{host}")):
-        raise Forbidden("This server does not answer to that Host.")
+class Origins:
+    def __init__(self, hosts: Iterable[str], origins: Iterable[str], audience: str | None) -> None:
+        self._hosts = {hostname(f"//{host}") for host in hosts}
+        self._checks_every_host = bool(self._hosts)
+        self._origins = {_canonical(origin) for origin in origins}
+        if audience is not None:
+            self._hosts.add(hostname(audience))
+            self._origins.add(_canonical(audience))
 
-    origin = headers.get("origin")
-    if origin is not None and origin.partition("://")[2].lower() != host.lower():
-        raise Forbidden("This server does not answer to that Origin.")
+    def check(self, exchange: Exchange) -> None:
+        """Refuse a foreign Host or Origin, and let an allowed origin read the response."""
+        host = exchange.headers.get("host", "")
+        # A page whose name was rebound to this machine is its own origin: only Host gives it away.
+        # From other machines, though, a load balancer asks for /health by whatever address it has.
+        if exchange.on_loopback or (self._checks_every_host and exchange.path != "/health"):
+            name = hostname(f"//{host}")
+            if not (name in self._hosts or is_loopback(name) or "*" in self._hosts):
+                raise Forbidden("This server does not answer to that Host. See --allow-host.")
+
+        if self._origins:
+            exchange.always = {**exchange.always, "Vary": "Origin"}
+
+        origin = exchange.headers.get("origin")
+        if origin is None or origin.partition("://")[2].lower() == host.lower():
+            return
+        if not origin.isascii() or self._origins.isdisjoint(("*", origin.lower())):
+            raise Forbidden("This server does not answer to that Origin. See --allow-origin.")
+
+        exchange.always = {
+            **exchange.always,
+            "Access-Control-Allow-Origin": origin,
+            "Access-Control-Expose-Headers": _EXPOSED,
+        }
+
+
+def preflight(exchange: Exchange) -> Headers | None:
+    """The answer to a browser that asks before it calls. It is the same at every path."""
+    if exchange.method != "OPTIONS" or "access-control-request-method" not in exchange.headers:
+        return None
+
+    asked = exchange.headers.get("access-control-request-headers", "")
+    return {
+        "Access-Control-Allow-Methods": "GET, HEAD, POST, PUT, PATCH, DELETE",
+        "Access-Control-Allow-Headers": asked if asked.isascii() else "",
+        "Access-Control-Max-Age": "600",
+    }
 
 
 def is_loopback(host: str) -> bool:
     try:
-        return host == "localhost" or ip_address(host).is_loopback
+        return host in ("127.0.0.1", "localhost") or ip_address(host).is_loopback
     except ValueError:
         return False
 
 
-def _hostname(url: str) -> str:
+def hostname(url: str) -> str:
     try:
         return urlsplit(url).hostname or ""
     except ValueError:
         return ""
+
+
+def _canonical(url: str) -> str:
+    """An origin as a browser writes it."""
+    if url == "*":
+        return url
+
+    parts = urlsplit(url.lower())
+    return f"{parts.scheme}://{parts.netloc.removesuffix(_DEFAULT_PORTS.get(parts.scheme, ''))}"

@@ -29,7 +29,8 @@ class Whole(Peer):
         elif result.kind == "bytes":
             await exchange.respond(self._status, _typed(result.media_type), result.value)
         elif result.kind == "text":
-            media_type = f"{result.media_type}; charset=utf-8"
+            charset = "" if "charset=" in result.media_type.lower() else "; charset=utf-8"
+            media_type = result.media_type + charset
             await exchange.respond(self._status, _typed(media_type), result.value.encode())
         else:
             await exchange.respond(self._status, JSON, wire.encode(result.value))

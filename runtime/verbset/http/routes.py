@@ -1,8 +1,11 @@
 """Declared REST routes, and the lookup of a path among them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 from urllib.parse import unquote
+
+OPENAPI_OP = "x-verbset-op"
+"""The key under which an operation of the OpenAPI document names its op."""
 
 
 class Route(NamedTuple):
@@ -38,13 +41,14 @@ class Router:
                     node = node.literal.setdefault(segment, _Node())
             node.routes[route.method] = route
 
-    def match(self, path: str) -> dict[str, Route]:
+    def match(self, path: str, exists: Callable[[Route], bool]) -> dict[str, Route]:
         """The routes at a path, by method. A literal segment wins over a variable."""
         nodes = [self._root]
         for segment in segments(path):
             steps = [(node.literal.get(segment), segment and node.variable) for node in nodes]
             nodes = [node for pair in steps for node in pair if isinstance(node, _Node)]
-        return {method: route for node in reversed(nodes) for method, route in node.routes.items()}
+        routes = [route for node in reversed(nodes) for route in node.routes.values()]
+        return {route.method: route for route in routes if exists(route)}
 
 
 def segments(path: str) -> list[str]:

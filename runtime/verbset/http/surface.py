@@ -1,67 +1,118 @@
-"""Routes a request to a listing, an op or a mounted surface."""
+"""Routes a request to a listing, an op or a mounted surface, once it has passed the guards."""
 
-import json
+from asyncio import CancelledError
 from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 
-from verbset import reach, wire
-from verbset.dispatch import failures
+from verbset.call import Call
+from verbset.dispatch import audit, failures
 from verbset.dispatch.dispatcher import Dispatcher
 from verbset.errors import MethodNotAllowed, OpError, UnknownOp
 from verbset.exchange import JSON, Exchange
-from verbset.http import origins
+from verbset.http import docs
+from verbset.http.authentication import Authentication
+from verbset.http.draining import Requests
+from verbset.http.listings import Listings
+from verbset.http.origins import Origins, preflight
 from verbset.http.requests import read_call
 from verbset.http.responses import Streamed, Whole
 from verbset.http.routes import Route, Router, segments
+from verbset.reach import Surface
 
 Endpoint = Callable[[Exchange], Awaitable[None]]
+Endpoints = Mapping[tuple[str, str], Endpoint]
 
 
 class HttpSurface:
     def __init__(
-        self, dispatcher: Dispatcher, mounts: Mapping[tuple[str, str], Endpoint], on_loopback: bool
+        self,
+        dispatcher: Dispatcher,
+        mounts: Endpoints,
+        origins: Origins,
+        authentication: Authentication | None,
     ) -> None:
         """`mounts` has other surfaces' endpoints, by method and path."""
+        self.requests = Requests()
         self._dispatcher = dispatcher
-        self._app = dispatcher.app
-        self._on_loopback = on_loopback
-        self._endpoints: dict[tuple[str, str], Endpoint] = {
-            ("GET", "/health"): self._health,
-            ("GET", "/ops"): self._list,
-            ("GET", "/openapi.json"): self._openapi,
-            ("POST", "/ops/{name}"): partial(self._call_by_name, Whole),
-            ("POST", "/ops/{name}/stream"): partial(self._call_by_name, Streamed),
+        self._origins = origins
+        self._authentication = authentication
+
+        self._unguarded: dict[tuple[str, str], Endpoint] = {("GET", "/health"): _health}
+        self._unguarded |= {("GET", path): partial(docs.serve, path) for path in docs.FILES}
+        if resource := authentication and authentication.resource:
+            self._unguarded |= {("GET", own): resource.describe for own in resource.metadata_paths}
+
+        listings = Listings(dispatcher.app)
+        self._guarded: Endpoints = {
+            ("GET", "/ops"): listings.ops,
+            ("GET", "/openapi.json"): listings.openapi,
+            ("POST", "/ops/{name}"): self._call_by_name,
+            ("POST", "/ops/{name}/stream"): self._stream,
             **mounts,
         }
-        own = [Route(method, path, "") for method, path in self._endpoints]
-        self._router = Router([*self._app.declared("routes:ROUTES"), *own])
+        own = [Route(method, path, "") for method, path in (*self._guarded, *self._unguarded)]
+        self._router = Router([*dispatcher.app.declared("routes:ROUTES"), *own])
 
     async def handle(self, exchange: Exchange) -> None:
+        self.requests.add(exchange)
         try:
-            origins.check(exchange.headers, on_loopback=self._on_loopback)
+            self._origins.check(exchange)
             await self._route(exchange)
         except OpError as error:
             await Whole(exchange).error(error)
+        except CancelledError as cancelled:
+            await Whole(exchange).error(self.requests.interruption(cancelled))
         except ConnectionError:
             exchange.abort()
         except Exception as cause:  # noqa: BLE001
             await Whole(exchange).error(failures.internal(cause))
+        finally:
+            self.requests.remove(exchange)
 
     async def _route(self, exchange: Exchange) -> None:
-        routes = self._router.match(exchange.path)
-        route = routes.get("GET" if exchange.method == "HEAD" else exchange.method)
+        if (allowances := preflight(exchange)) is not None:
+            return await exchange.respond(204, allowances)
+
+        method = "GET" if exchange.method == "HEAD" else exchange.method
+        if (unguarded := self._unguarded.get((method, exchange.path))) is not None:
+            return await unguarded(exchange)
+
+        await self._authenticate(exchange)
+        routes = self._router.match(exchange.path, partial(self._exists, exchange))
+        route = routes.get(method)
         if route is not None and route.op:
             await self._call(exchange, route.op, Whole(exchange, route.status), route)
         elif route is not None:
-            await self._endpoints[route.method, route.path](exchange)
+            key = route.method, route.path
+            await (self._guarded.get(key) or self._unguarded[key])(exchange)
         elif routes:
             allowed = ", ".join(sorted(routes))
             await exchange.refuse(MethodNotAllowed(f"Use {allowed}."), {"Allow": allowed})
         else:
             raise UnknownOp
 
-    async def _call_by_name(self, reply: type[Whole | Streamed], exchange: Exchange) -> None:
-        await self._call(exchange, segments(exchange.path)[1], reply(exchange))
+    async def _authenticate(self, exchange: Exchange) -> None:
+        if self._authentication is None:
+            return
+
+        try:
+            exchange.caller = await self._authentication.identify(exchange)
+        except OpError as error:
+            fields = {"address": exchange.address, "reason": error.detail}
+            surface: Surface = "mcp" if exchange.path == "/mcp" else "http"
+            audit.record(Call("", {}, surface, audit=fields), None, error.code, 0)
+            raise
+
+    def _exists(self, exchange: Exchange, route: Route) -> bool:
+        """A concealed op's route is not there, so that a 405 cannot give it away."""
+        return not route.op or self._dispatcher.knows(route.op, "http", exchange.scopes)
+
+    async def _call_by_name(self, exchange: Exchange) -> None:
+        await self._call(exchange, segments(exchange.path)[1], Whole(exchange))
+
+    async def _stream(self, exchange: Exchange) -> None:
+        async with exchange.keep_alive():
+            await self._call(exchange, segments(exchange.path)[1], Streamed(exchange))
 
     async def _call(
         self, exchange: Exchange, op: str, reply: Whole | Streamed, route: Route | None = None
@@ -71,17 +122,11 @@ class HttpSurface:
             result = await self._dispatcher.dispatch(call)
         except OpError as error:
             await reply.error(error)
+        except CancelledError as cancelled:
+            await reply.error(self.requests.interruption(cancelled))
         else:
             await reply.result(result)
 
-    async def _health(self, exchange: Exchange) -> None:
-        await exchange.respond(200, JSON, b'{"status":"ok"}')
 
-    async def _list(self, exchange: Exchange) -> None:
-        scopes = exchange.caller.scopes if exchange.caller else None
-        listed = json.loads(self._app.read("ops.json"))["ops"]
-        ops = [op for op in listed if reach.offers(self._app.ops[op["name"]], "http", scopes)]
-        await exchange.respond(200, JSON, wire.encode({"ops": ops}))
-
-    async def _openapi(self, exchange: Exchange) -> None:
-        await exchange.respond(200, JSON, wire.compact(self._app.read("openapi.json")))
+async def _health(exchange: Exchange) -> None:
+    await exchange.respond(200, JSON, b'{"status":"ok"}')

@@ -1,15 +1,19 @@
 """`Exchange` on aiohttp."""
 
+import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import suppress
 
-from aiohttp import web
+from aiohttp import HttpVersion11, web
+from aiohttp.http import HttpProcessingError
 
+from verbset import wire
 from verbset.errors import Fault, InvalidArguments
-from verbset.exchange import Exchange, Headers
+from verbset.exchange import PROBLEM, Exchange, Headers
 
 
 class _AiohttpExchange(Exchange):
-    def __init__(self, request: web.BaseRequest) -> None:
+    def __init__(self, request: web.BaseRequest, on_loopback: bool) -> None:
         self._request = request
         self.response: web.StreamResponse | None = None
         self.method = request.method
@@ -17,25 +21,38 @@ class _AiohttpExchange(Exchange):
         self.query = request.rel_url.raw_query_string
         self.headers = request.headers
         self.address = request.remote
+        self.on_loopback = on_loopback
 
     async def body(self) -> AsyncIterator[bytes]:
-        if self.headers.get("expect", "").lower() == "100-continue":
-            await self._request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
-            self._request.writer.output_size = 0
+        request = self._request
+        is_waiting = self.headers.get("expect", "").lower() == "100-continue"
+        if is_waiting and request.version >= HttpVersion11:
+            await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
+            request.writer.output_size = 0
 
         try:
-            while piece := await self._request.content.readany():
+            while piece := await request.content.readany():
                 yield piece
-        except web.RequestPayloadError:
-            raise InvalidArguments.of([Fault((), "must be a well-formed HTTP body")]) from None
+        except (web.RequestPayloadError, HttpProcessingError):
+            raise _malformed() from None
 
     async def respond(self, status: int, headers: Headers, body: bytes = b"") -> None:
-        self.response = web.Response(status=status, headers=headers, body=body)
+        # Sent here and not after the handler, so that a drain waits for a slow reader too.
+        with suppress(ConnectionError):
+            response = web.Response(status=status, headers=headers, body=body)
+            await self._prepare(response)
+            await response.write_eof()
 
     async def begin(self, status: int, headers: Headers) -> None:
+        await self._prepare(web.StreamResponse(status=status, headers=headers))
+
+    async def _prepare(self, response: web.StreamResponse) -> None:
         self.begun = True
-        self.response = web.StreamResponse(status=status, headers=headers)
-        await self.response.prepare(self._request)
+        self.response = response
+        response.headers.update(self.always)
+        if "Connection" in self.always:
+            response.force_close()
+        await response.prepare(self._request)
 
     async def write(self, data: bytes) -> None:
         if self.response is not None and self.method != "HEAD":
@@ -46,11 +63,46 @@ class _AiohttpExchange(Exchange):
             self._request.transport.abort()
 
 
-def server(handle: Callable[[Exchange], Awaitable[None]]) -> web.Server:
-    async def answer(request: web.BaseRequest) -> web.StreamResponse:
-        exchange = _AiohttpExchange(request)
-        await handle(exchange)
-        return web.Response(status=499) if exchange.response is None else exchange.response
+class _Connection(web.RequestHandler):
+    __slots__ = ()
 
-    # Without `handler_cancellation`, aiohttp lets a call run on after its client has gone.
-    return web.Server(answer, handler_cancellation=True, access_log=None)
+    def handle_error(
+        self,
+        request: web.BaseRequest,
+        status: int = 500,
+        exc: BaseException | None = None,
+        message: str | None = None,
+    ) -> web.StreamResponse:
+        if status != 400:
+            return super().handle_error(request, status, exc, message)
+
+        # aiohttp would log and send back the line that it could not read, token and all.
+        response = web.Response(
+            status=400, headers=PROBLEM, body=wire.encode(_malformed().document)
+        )
+        response.force_close()
+        return response
+
+
+class Server(web.Server):
+    def __init__(self, handle: Callable[[Exchange], Awaitable[None]], on_loopback: bool) -> None:
+        async def answer(request: web.BaseRequest) -> web.StreamResponse:
+            exchange = _AiohttpExchange(request, on_loopback)
+            await handle(exchange)
+            return web.Response(status=499) if exchange.response is None else exchange.response
+
+        # Without `handler_cancellation`, aiohttp lets a call run on after its client has gone.
+        super().__init__(answer, handler_cancellation=True)
+
+    def __call__(self) -> web.RequestHandler:
+        loop = asyncio.get_running_loop()
+        return _Connection(self, loop=loop, access_log=None, auto_decompress=False)  # type: ignore[arg-type]
+
+    @property
+    def has_unsent(self) -> bool:
+        transports = (connection.transport for connection in self.connections)
+        return any(own is not None and own.get_write_buffer_size() for own in transports)
+
+
+def _malformed() -> InvalidArguments:
+    return InvalidArguments.of([Fault((), "must come in a well-formed HTTP request")])

@@ -2,59 +2,57 @@
 
 import asyncio
 import logging
-
-from aiohttp import web
+from time import monotonic
 
 from verbset import process
 from verbset.declarations import Application
-from verbset.dispatch.dispatcher import Dispatcher
 from verbset.errors import OpFailed
 from verbset.http.origins import is_loopback
-from verbset.http.surface import HttpSurface
-from verbset.mcp.http import McpEndpoint
-from verbset.mcp.server import Server
-from verbset.serve import aiohttp_adapter
-from verbset.serve.http import Options
-from verbset.serve.readiness import require_handlers
+from verbset.serve.aiohttp_adapter import Server
+from verbset.serve.options import ServeOptions
+from verbset.serve.readiness import require_sound
+from verbset.serve.service import service
 
 LOGGER = logging.getLogger("verbset")
 
 
-async def serve(app: Application, options: Options) -> None:
+async def serve(app: Application, options: ServeOptions) -> None:
     host, port = _address(options.bind)
-    async with Dispatcher(app) as dispatcher:
-        require_handlers(dispatcher)
-        await dispatcher.lifespan.open()
+    require_sound(app, options)
 
-        mcp = McpEndpoint(Server(app, dispatcher=dispatcher), stateless=options.stateless)
-        mounts = {(method, "/mcp"): mcp.handle for method in mcp.methods}
-        surface = HttpSurface(dispatcher, mounts, is_loopback(host))
-
-        # aiohttp waits this long for a handler, and as long again before it cancels it.
-        runner = web.ServerRunner(
-            aiohttp_adapter.server(surface.handle), shutdown_timeout=process.DRAIN_SECONDS / 2
-        )
-        await runner.setup()
+    async with service(app, options) as handle:
+        server = Server(handle, is_loopback(host))
         stopping = asyncio.Event()
         process.on_signal(stopping.set)
-        try:
-            await _listen(runner, app, host, port)
-            await stopping.wait()
-        finally:
-            mcp.close()
-            await runner.cleanup()
+
+        listener = await _listen(server, host, port)
+        _announce(app, options, host, listener.sockets[0].getsockname()[1])
+        await stopping.wait()
+
+        listener.close()
+        deadline = monotonic() + options.drain
+
+    while server.has_unsent and monotonic() < deadline:
+        await asyncio.sleep(0.02)
+    server.pre_shutdown()
+    await server.shutdown(0.1)
 
 
-async def _listen(runner: web.ServerRunner, app: Application, host: str, port: int) -> None:
+async def _listen(server: Server, host: str, port: int) -> asyncio.Server:
     try:
-        await web.TCPSite(runner, host, port, backlog=1024).start()
-    except OSError as error:
-        raise OpFailed(f"Cannot listen on {host}:{port}: {error.strerror}. Try --bind.") from None
+        return await asyncio.get_running_loop().create_server(server, host, port, backlog=1024)
+    except (OSError, UnicodeError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise OpFailed(f"Cannot listen on {host}:{port}: {cause}. Try another --bind.") from None
 
-    if not is_loopback(host):
+
+def _announce(app: Application, options: ServeOptions, host: str, port: int) -> None:
+    is_open = options.no_auth or not (options.issuer or app.authenticate)
+    if is_open and not is_loopback(host):
         LOGGER.warning("%s is reachable from other machines, with no authentication", host)
+
     shown = f"[{host}]" if ":" in host else host
-    LOGGER.info("%s is listening on http://%s:%d", app.name, shown, runner.addresses[0][1])
+    LOGGER.info("%s is listening on http://%s:%d", app.name, shown, port)
 
 
 def _address(bind: str) -> tuple[str, int]:

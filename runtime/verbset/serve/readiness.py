@@ -1,14 +1,66 @@
 """Finds at start-up what would otherwise fail at some later call."""
 
+import logging
+import os
+import re
+from collections.abc import Iterable
+from math import inf
+
+from verbset import reach
+from verbset.declarations import Application
 from verbset.dispatch.dispatcher import Dispatcher
 from verbset.errors import OpFailed
 from verbset.package import resolve
+from verbset.serve.options import Options
+
+LOGGER = logging.getLogger("verbset")
+
+# Neither a quote nor a backslash, since these URLs go into quoted parameters of a header.
+_PATH = r"[\w.~%:@!$&'()*+,;=/-]*"
+_ORIGIN = r"[a-z][a-z0-9+.-]*://[\w.:\[\]-]+"
+_SHORTEST_KEY = 32
+
+
+def require_sound(app: Application, options: Options) -> None:
+    if bool(options.issuer) != bool(options.audience):
+        raise OpFailed("--issuer and --audience go together. The audience is this server's URL.")
+    if options.issuer and options.no_auth:
+        raise OpFailed("--no-auth contradicts --issuer. Leave one out.")
+    if not (options.issuer or app.authenticate or options.no_auth) and _has_scopes(app):
+        raise OpFailed(
+            "The spec has scopes, and nothing here would check them. Give --issuer and --audience, "
+            "or add `authenticate` to the spec, or serve to anyone with --no-auth."
+        )
+
+    url = f"((?=https?:){_ORIGIN}(/{_PATH})?)?"
+    _require("--issuer", [options.issuer], url, "a URL such as https://login.example.com")
+    _require("--audience", [options.audience], url, "a URL such as https://ops.example.com")
+    _require("--allow-host", options.allow_host, r"\*|[\w.:\[\]-]+", "a name with no scheme, or *")
+    _require("--allow-origin", options.allow_origin, rf"\*|{_ORIGIN}/?", "a URL with no path, or *")
+    _require("--prefix", [options.prefix], f"(?!.*//){_PATH}", "a path such as /api")
+    if options.proxies < 0 or not 0 <= options.drain < inf:
+        raise OpFailed("--proxies and --drain take a number from 0 up.")
+
+    variable = app.variable("signing_key")
+    if 0 < len(os.environ.get(variable, "")) < _SHORTEST_KEY:
+        LOGGER.warning("%s can be guessed: give it %d characters or more", variable, _SHORTEST_KEY)
+
+
+def _has_scopes(app: Application) -> bool:
+    return any(own.scopes and reach.extends(own.reach, "http") for own in app.ops.values())
+
+
+def _require(flag: str, values: Iterable[str], pattern: str, wanted: str) -> None:
+    for value in values:
+        if not re.fullmatch(pattern, value, re.ASCII | re.IGNORECASE):
+            raise OpFailed(f"{flag} takes {wanted}, not {value}.")
 
 
 def require_handlers(dispatcher: Dispatcher) -> None:
     app = dispatcher.app
     references = [dispatcher.load(name).declared.handler for name in app.ops]
-    missing = [own for own in (*references, *app.interceptors) if not _exists(own)]
+    hooks = [own for own in (*app.interceptors, app.authenticate, app.lifespan) if own]
+    missing = [own for own in (*references, *hooks) if not _exists(own)]
     if missing:
         raise OpFailed(f"Missing: {', '.join(missing)}. `verbset scaffold` adds handlers.")
 

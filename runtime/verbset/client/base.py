@@ -1,0 +1,102 @@
+"""The base of each generated `Client`."""
+
+from collections.abc import Mapping
+from copy import copy
+from dataclasses import replace
+from typing import Any, ClassVar, Protocol, Self, TypeVar
+
+from verbset.call import Call, Peer, Result
+from verbset.client.options import OnProgress, OnText, Options, Token
+from verbset.declarations import Application
+from verbset.errors import TooLarge
+from verbset.fields.plain import to_plain
+
+Returned = TypeVar("Returned")
+
+
+class Backend(Protocol):
+    async def open(self) -> None: ...
+    async def close(self) -> None: ...
+    async def perform(self, call: Call, options: Options, /) -> Result: ...
+    def typed(self, op: str, value: Any) -> Any: ...
+
+
+class BaseClient:
+    """Its only public method is `with_options`, so that every other name is free for an op."""
+
+    _app: ClassVar[Application]
+    _backend: Backend
+
+    def __init__(
+        self,
+        url: str | None = None,
+        *,
+        token: Token | None = None,
+        headers: Mapping[str, str] | None = None,
+    ) -> None:
+        """Run the ops in this process, or with `url` on that server.
+
+        `token` is a bearer token, or a function that gives the current one for each call.
+        """
+        self._options = Options(token=token, headers=headers)
+        if url is not None:
+            from verbset.client.remote import Remote
+
+            self._backend = Remote(self._app, url)
+        elif token is not None or headers is not None:
+            raise TypeError("A token or headers need the URL of a server.")
+        else:
+            from verbset.client.local import Local
+
+            self._backend = Local(self._app)
+
+    async def __aenter__(self) -> Self:
+        await self._backend.open()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._backend.close()
+
+    def with_options(
+        self,
+        *,
+        confirm: bool | None = None,
+        on_progress: OnProgress | None = None,
+        on_note: OnText | None = None,
+        on_chunk: OnText | None = None,
+        token: Token | None = None,
+        headers: Mapping[str, str] | None = None,
+    ) -> Self:
+        """A client that shares this one's state or connections, and differs in what is given."""
+        given: dict[str, Any] = {
+            "confirm": confirm,
+            "on_progress": on_progress,
+            "on_note": on_note,
+            "on_chunk": on_chunk,
+            "token": token,
+            "headers": headers,
+        }
+        changes = {name: value for name, value in given.items() if value is not None}
+        client = copy(self)
+        client._options = replace(self._options, **changes)
+        return client
+
+    async def __call__(self, op: str, arguments: Any = None) -> Any:
+        """Call an op by name, with the JSON arguments and the JSON result of any other surface."""
+        return (await self._perform(op, arguments, self._options)).json
+
+    # Each generated method says what `Returned` is.
+    async def _call(self, op: str, arguments: Mapping[str, Any]) -> Returned:
+        result = await self._perform(op, arguments, self._options)
+        value: Any = None if result.kind == "nothing" else result.value
+        is_typed = result.kind in ("json", "content")
+        returned: Returned = self._backend.typed(op, value) if is_typed else value
+        return returned
+
+    async def _perform(self, op: str, arguments: Any, peer: Peer) -> Result:
+        call = Call(op, {}, "library", peer=peer, confirmed=self._options.confirm)
+        try:
+            call.arguments = {} if arguments is None else to_plain(arguments)
+        except RecursionError:
+            call.unreadable = TooLarge.nesting(self._app.limits.nesting)
+        return await self._backend.perform(call, self._options)

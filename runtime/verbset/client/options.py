@@ -1,0 +1,31 @@
+"""What `with_options` sets. It is also the peer of the client's calls."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from inspect import isawaitable
+
+from verbset.call import Chunk, Event, Note, Peer, Progress
+
+Token = str | Callable[[], str | Awaitable[str]]
+OnProgress = Callable[[float, float | None, str | None], object]
+OnText = Callable[[str], object]
+
+
+@dataclass(frozen=True)
+class Options(Peer):
+    confirm: bool = False
+    on_progress: OnProgress | None = None
+    on_note: OnText | None = None
+    on_chunk: OnText | None = None
+    token: Token | None = field(default=None, repr=False)
+    headers: Mapping[str, str] | None = field(default=None, repr=False)
+
+    @property
+    def listens(self) -> bool:  # type: ignore[override]
+        return any(own is not None for own in (self.on_progress, self.on_note, self.on_chunk))
+
+    async def send(self, event: Event) -> None:
+        callbacks = {Progress: self.on_progress, Note: self.on_note, Chunk: self.on_chunk}
+        callback: Callable[..., object] | None = callbacks[type(event)]
+        if callback is not None and isawaitable(outcome := callback(*event)):
+            await outcome

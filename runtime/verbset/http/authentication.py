@@ -1,0 +1,62 @@
+"""Finds out who is calling: first by the application's hook, then by an OAuth access token."""
+
+from functools import partial
+from inspect import isawaitable, iscoroutinefunction
+from typing import TYPE_CHECKING
+
+from verbset.call import Caller
+from verbset.dispatch.dispatcher import Dispatcher
+from verbset.errors import OpError, Unauthenticated
+from verbset.exchange import Exchange, Headers
+from verbset.package import resolve
+
+if TYPE_CHECKING:
+    from verbset.auth.resource import Resource
+
+
+class HookFailed(Exception):
+    """The `authenticate` hook raised, or gave something that is no caller."""
+
+
+class Authentication:
+    def __init__(self, dispatcher: Dispatcher, resource: "Resource | None") -> None:
+        self.resource = resource
+        self._threads = dispatcher.threads
+        self._hook = dispatcher.app.authenticate
+
+    async def identify(self, exchange: Exchange) -> Caller:
+        exchange.challenge = partial(self._challenge, exchange)
+
+        caller = None if self._hook is None else await self._ask(self._hook, exchange.headers)
+        if caller is None and self.resource is not None:
+            caller = await self.resource.identify(exchange)
+        if caller is None:
+            raise Unauthenticated("This server needs credentials that it accepts.")
+        return caller
+
+    async def _ask(self, reference: str, headers: Headers) -> Caller | None:
+        hook = resolve(reference)
+        try:
+            if iscoroutinefunction(hook):
+                caller = await hook(headers)
+            else:
+                caller = await self._threads.run(hook, headers)
+                caller = await caller if isawaitable(caller) else caller
+        except OpError:
+            raise
+        except (Exception, SystemExit) as cause:  # noqa: BLE001
+            # The log gets the place and not the message, which may well quote a key.
+            failure = HookFailed(f"{reference} raised {type(cause).__name__}")
+            raise failure.with_traceback(cause.__traceback__) from None
+
+        if caller is not None and not isinstance(caller, Caller):
+            raise HookFailed(f"{reference} gave {type(caller).__name__}, not a Caller or None")
+        # As a string, scopes would be matched by their parts, and as `None` not at all.
+        if caller is not None and not isinstance(caller.scopes, frozenset | set | list | tuple):
+            raise HookFailed(f"{reference} gave a Caller whose scopes are no set of strings")
+        return caller
+
+    def _challenge(self, exchange: Exchange, error: OpError) -> str | None:
+        if self.resource is not None:
+            return self.resource.challenge(exchange, error)
+        return "Bearer" if error.status == 401 else None

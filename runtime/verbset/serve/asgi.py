@@ -1,0 +1,103 @@
+"""`<package>.asgi()`: the HTTP and MCP surfaces inside another server."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from verbset import logs
+from verbset.declarations import Application
+from verbset.dispatch import failures
+from verbset.errors import OpError
+from verbset.serve.asgi_adapter import AsgiExchange, Message, Receive, Send
+from verbset.serve.options import Options
+from verbset.serve.readiness import require_sound
+from verbset.serve.service import Handle, service
+
+
+def application(app: Application, **options: Any) -> "AsgiApplication":
+    for name in ("allow_host", "allow_origin"):
+        if isinstance(options.get(name), str):
+            options[name] = [options[name]]
+
+    checked = Options(**{name: value for name, value in options.items() if value is not None})
+    require_sound(app, checked)
+    return AsgiApplication(app, checked)
+
+
+class AsgiApplication:
+    """It opens at the server's start-up or, since a mount hears of none, at the first request."""
+
+    def __init__(self, app: Application, options: Options) -> None:
+        self._app = app
+        self._options = options
+        self._running: _Running | None = None
+
+    @asynccontextmanager
+    async def lifespan(self, _host: object = None) -> AsyncIterator[None]:
+        """Open and close with the application around it: `FastAPI(lifespan=mounted.lifespan)`."""
+        await self._open()
+        try:
+            yield
+        finally:
+            if self._running is not None:
+                await self._running.close()
+
+    async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self._live(receive, send)
+        if scope["type"] != "http":
+            return await send({"type": "websocket.close"})
+
+        exchange = AsgiExchange(scope, receive, send)
+        try:
+            handle = await self._open()
+        except Exception as cause:  # noqa: BLE001
+            return await exchange.refuse(failures.internal(cause))
+        return await exchange.serve(handle)
+
+    async def _live(self, receive: Receive, send: Send) -> None:
+        await receive()
+        phase = "startup"
+        try:
+            async with self.lifespan():
+                await send({"type": "lifespan.startup.complete"})
+                await receive()
+                phase = "shutdown"
+        except Exception as cause:  # noqa: BLE001
+            # An exception would tell the server only that this application has no lifespan.
+            error = cause if isinstance(cause, OpError) else failures.internal(cause)
+            await send({"type": f"lifespan.{phase}.failed", "message": error.detail})
+        else:
+            await send({"type": "lifespan.shutdown.complete"})
+
+    async def _open(self) -> Handle:
+        if self._running is None or self._running.task.done():
+            logs.join(quiet=self._options.quiet, format=self._options.log_format)
+            self._running = _Running(self._app, self._options)
+        return await asyncio.shield(self._running.opened)
+
+
+class _Running:
+    """The service in a task of its own, which no one request's cancellation can end."""
+
+    def __init__(self, app: Application, options: Options) -> None:
+        self.opened: asyncio.Future[Handle] = asyncio.get_running_loop().create_future()
+        self._closing = asyncio.Event()
+        self.task = asyncio.create_task(self._hold(app, options))
+
+    async def close(self) -> None:
+        self._closing.set()
+        await self.task
+
+    async def _hold(self, app: Application, options: Options) -> None:
+        try:
+            async with service(app, options) as handle:
+                self.opened.set_result(handle)
+                await self._closing.wait()
+        except Exception as error:
+            if self.opened.done():
+                raise
+            self.opened.set_exception(error)
+        finally:
+            self.opened.cancel()

@@ -1,0 +1,84 @@
+"""All that a server is but its socket: the dispatcher and the surfaces, opened and drained."""
+
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
+from time import monotonic
+
+from verbset.declarations import Application
+from verbset.dispatch import failures
+from verbset.dispatch.dispatcher import Dispatcher
+from verbset.errors import OpError, OpFailed
+from verbset.exchange import Exchange
+from verbset.http import forwarding
+from verbset.http.authentication import Authentication
+from verbset.http.origins import Origins, hostname, is_loopback
+from verbset.http.surface import Endpoint, HttpSurface
+from verbset.mcp.http import McpEndpoint
+from verbset.mcp.server import Server
+from verbset.serve.options import Options
+from verbset.serve.readiness import require_handlers
+
+LOGGER = logging.getLogger("verbset")
+
+Handle = Callable[[Exchange], Awaitable[None]]
+
+
+@asynccontextmanager
+async def service(app: Application, options: Options) -> AsyncIterator[Handle]:
+    """Leaving it drains the requests in progress, and then closes what they ran on."""
+    async with AsyncExitStack() as stack:
+        dispatcher = await stack.enter_async_context(Dispatcher(app, conceal=options.conceal))
+        require_handlers(dispatcher)
+        await dispatcher.rates.counters.check()
+        authentication = await _authentication(dispatcher, options)
+        await _open_state(dispatcher)
+
+        mcp = McpEndpoint(Server(app, dispatcher=dispatcher), stateless=options.stateless)
+        mounts: dict[tuple[str, str], Endpoint] = {(own, "/mcp"): mcp.handle for own in mcp.methods}
+        if app.has_jobs:
+            from verbset.jobs.http import endpoints
+            from verbset.jobs.serving import running
+
+            await stack.enter_async_context(running(dispatcher, schedule=not options.no_schedule))
+            mounts |= endpoints(dispatcher)
+
+        origins = Origins(options.allow_host, options.allow_origin, options.audience or None)
+        surface = HttpSurface(dispatcher, mounts, origins, authentication)
+        stack.push_async_callback(mcp.aclose)
+        stack.push_async_callback(surface.requests.drain, options.drain)
+        stack.callback(mcp.close, options.drain)
+
+        prefix = f"/{options.prefix.strip('/')}".rstrip("/")
+
+        def handle(exchange: Exchange) -> Awaitable[None]:
+            forwarding.undo(exchange, prefix, options.proxies)
+            return surface.handle(exchange)
+
+        yield handle
+
+
+async def _open_state(dispatcher: Dispatcher) -> None:
+    try:
+        await dispatcher.lifespan.open()
+    except OpError:
+        raise
+    except (Exception, SystemExit) as cause:  # noqa: BLE001
+        failures.internal(cause)
+        raise OpFailed(f"The lifespan {dispatcher.app.lifespan} failed; see above.") from None
+
+
+async def _authentication(dispatcher: Dispatcher, options: Options) -> Authentication | None:
+    app = dispatcher.app
+    if not options.issuer:
+        has_hook = app.authenticate is not None and not options.no_auth
+        return Authentication(dispatcher, None) if has_hook else None
+
+    from verbset.auth.resource import Resource
+
+    if options.issuer.startswith("http:") and not is_loopback(hostname(options.issuer)):
+        LOGGER.warning("The issuer has no TLS: whoever can alter that traffic can forge tokens")
+
+    resource = Resource(app, options.issuer, options.audience)
+    await resource.issuer.fetch(monotonic())
+    return Authentication(dispatcher, resource)

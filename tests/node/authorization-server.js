@@ -1,0 +1,86 @@
+// An authorization server on loopback: node authorization-server.js SETTINGS.json
+// It prints its URL, and then the method and the path of each request.
+
+import { createPublicKey, verify } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+
+import Provider, { errors } from "oidc-provider";
+
+const EXCHANGE = "urn:ietf:params:oauth:grant-type:token-exchange";
+const ACCESS_TOKEN = "urn:ietf:params:oauth:token-type:access_token";
+
+const { port, key, scopes, exchanger, claims } = JSON.parse(readFileSync(process.argv[2]));
+const isLoopback = (url) => ["127.0.0.1", "localhost", "[::1]"].includes(new URL(url).hostname);
+
+const server = createServer();
+await new Promise((listening) => server.listen(port, "127.0.0.1", listening));
+const issuer = `http://127.0.0.1:${server.address().port}`;
+
+function resourceServer(resource) {
+  if (!URL.canParse(resource) || !isLoopback(resource)) throw new errors.InvalidTarget();
+  return { audience: resource, scope: scopes.join(" "), accessTokenFormat: "jwt" };
+}
+
+const provider = new Provider(issuer, {
+  jwks: { keys: [key] },
+  scopes: ["openid", "offline_access", ...scopes],
+  clients: [{ ...exchanger, grant_types: [EXCHANGE], response_types: [], redirect_uris: [] }],
+  pkce: { required: () => true },
+  features: {
+    registration: { enabled: true },
+    resourceIndicators: {
+      getResourceServerInfo: (_, resource) => resourceServer(resource),
+      useGrantedResource: () => true,
+    },
+  },
+  extraTokenClaims: (_, token) => claims[token.accountId],
+  extraClientMetadata: {
+    properties: ["redirect_uris"],
+    validator(_, __, uris) {
+      if (!(uris ?? []).every((uri) => URL.canParse(uri) && isLoopback(uri))) {
+        throw new errors.InvalidClientMetadata("redirect_uris must be on loopback");
+      }
+    },
+  },
+});
+
+function subject(token) {
+  const [header, body, signature] = token.split(".");
+  const signed = Buffer.from(`${header}.${body}`);
+  const publicKey = createPublicKey({ key, format: "jwk" });
+  if (!verify("sha256", signed, publicKey, Buffer.from(signature ?? "", "base64url"))) {
+    throw new errors.InvalidGrant("the subject token is not this server's");
+  }
+
+  const payload = JSON.parse(Buffer.from(body, "base64url"));
+  if (payload.exp * 1000 <= Date.now()) throw new errors.InvalidGrant("the subject token is over");
+  return payload;
+}
+
+async function exchange(context) {
+  const { client, params } = context.oidc;
+  if (client.clientId !== exchanger.client_id) throw new errors.UnauthorizedClient();
+
+  const { sub, scope = "" } = subject(params.subject_token ?? "");
+  const wanted = params.scope ?? scope;
+  if (!wanted.split(" ").every((own) => scope.split(" ").includes(own))) {
+    throw new errors.InvalidScope("the subject token has less scope", wanted);
+  }
+
+  const token = new provider.AccessToken({ accountId: sub, client, scope: wanted, expiresIn: 60 });
+  const target = params.resource ?? params.audience;
+  token.resourceServer = new provider.ResourceServer(target, resourceServer(target));
+  context.body = {
+    access_token: await token.save(),
+    issued_token_type: ACCESS_TOKEN,
+    token_type: "Bearer",
+    expires_in: token.expiration,
+  };
+}
+
+provider.registerGrantType(EXCHANGE, exchange, ["subject_token", "resource", "audience", "scope"]);
+
+server.on("request", ({ method, url }) => console.log(method, url.split("?")[0]));
+server.on("request", provider.callback());
+console.log(`listening on ${issuer}`);

@@ -1,0 +1,3 @@
+from tests.runtime.http.servers import depot
+
+__all__ = ["depot"]

@@ -1,0 +1,175 @@
+"""`Client()` and `Client(url)` give the same values, errors and events."""
+
+import asyncio
+from contextlib import aclosing
+from datetime import date
+
+import pytest
+from aiohttp import web
+
+from tests.harness import eventually
+from tests.oauth import free_port
+from tests.runtime.http.servers import ADA, BOB, Gate
+from verbset import OpError, OpFailed
+from verbset.client import stream_bytes
+
+
+@pytest.fixture(scope="module")
+def api(depot):
+    return depot.load()
+
+
+@pytest.fixture(scope="module")
+def server(depot):
+    with depot.serve() as server:
+        yield server
+
+
+@pytest.fixture(params=["in process", "remote", "remote, listening"])
+async def client(request, api, server):
+    client = api.Client() if request.param == "in process" else api.Client(server.url, headers=ADA)
+    async with client:
+        yield client.with_options(on_note=print) if "listening" in request.param else client
+
+
+@pytest.fixture
+async def other_server():
+    """Make a server that gives one answer, and keeps the requests that it got."""
+    runners = []
+
+    async def start(answer):
+        async def handle(request):
+            start.requests.append(request)
+            return answer()
+
+        runners.append(web.ServerRunner(web.Server(handle)))
+        await runners[-1].setup()
+        await web.TCPSite(runners[-1], "127.0.0.1", 0).start()
+        return f"http://127.0.0.1:{runners[-1].addresses[0][1]}"
+
+    start.requests = []
+    yield start
+    for runner in runners:
+        await runner.cleanup()
+
+
+async def test_results_are_typed(api, client):
+    crate = api.models.Crate(id=1, label="Tea ☕", packed=date(2031, 3, 4))
+    assert await client.get_crate(id=1) == crate
+    assert await client.notice() == "Åpent\r\n9–17"
+    assert await client.download(pieces=20) == b"".join(bytes([n]) * 65536 for n in range(20))
+    assert (await client.upload(name="a", scan=b"\xff" * 9)).size == 9
+
+
+async def test_errors_are_typed(api, client):
+    with pytest.raises(api.errors.CrateNotFound, match="no crate 9") as raised:
+        await client.get_crate(id=9)
+    assert raised.value.document["data"] == {"nearest": 1}
+    assert raised.value.data.nearest == 1
+
+    with pytest.raises(OpError, match="value: must be a JSON value"):
+        await client.echo(value=object())
+
+
+async def test_events_arrive_in_order(client):
+    seen = []
+
+    async def on_chunk(text):
+        await asyncio.sleep(0)
+        seen.append(text)
+
+    listening = client.with_options(
+        on_note=seen.append, on_chunk=on_chunk, on_progress=lambda *own: seen.append(own)
+    )
+    with pytest.raises(OpFailed, match="Lost count"):
+        await listening.count(to=2, fail=True)
+    assert seen == ["Counting.", (1, 2, None), "0\n", (2, 2, None), "1\n"]
+
+
+async def test_confirmation(client):
+    with pytest.raises(OpError, match="Scrap crate 1") as raised:
+        await client.scrap(id=1)
+    assert list(raised.value.document) == ["type", "code", "status", "title", "detail"]
+    assert await client.with_options(confirm=True).scrap(id=1) is None
+
+
+async def test_cancelling_reaches_the_handler(client, tmp_path):
+    gate = Gate(tmp_path)
+    waiting = asyncio.create_task(client.wait(**gate.arguments))
+    await asyncio.to_thread(gate.until, "entered")
+    waiting.cancel()
+    await asyncio.to_thread(gate.until, "cancelled")
+
+
+async def test_bytes_can_be_read_piece_by_piece(client):
+    whole = [piece async for piece in stream_bytes(client, "download", {"pieces": 3})]
+    assert b"".join(whole) == await client.download(pieces=3)
+
+    async with aclosing(stream_bytes(client, "download", {"pieces": 1000000})) as pieces:
+        assert (await anext(pieces))[0] == 0
+
+    with pytest.raises(OpFailed):
+        [piece async for piece in stream_bytes(client, "download", {"pieces": 2, "fail": True})]
+
+
+async def test_a_server_applies_its_own_reach_and_scopes(api, server):
+    async def code(call):
+        with pytest.raises(OpError) as raised:
+            await call
+        return raised.value.code
+
+    client = api.Client(server.url)
+    assert await code(client.notice()) == "unauthenticated"
+    assert await code(client.with_options(headers=BOB).ledger()) == "forbidden"
+    assert await code(client.with_options(headers=ADA).rebuild()) == "unknown_op"
+    eventually(lambda: "op=rebuild surface=http caller=ada" in server.log)
+
+
+async def test_a_token_is_asked_for_at_each_call(api, other_server):
+    tokens = iter(["one\n", "two"])
+
+    async def token():
+        return next(tokens)
+
+    url = await other_server(lambda: web.Response(text="hello"))
+    async with api.Client(url, token=token) as client:
+        for own in client, client, client.with_options(token="three"):
+            await own.notice()
+    sent = [request.headers["Authorization"] for request in other_server.requests]
+    assert sent == ["Bearer one", "Bearer two", "Bearer three"]
+
+
+async def test_a_newer_server_breaks_nothing(api, other_server):
+    url = await other_server(lambda: web.json_response({"id": 1, "label": "a", "weight": 3}))
+    assert (await api.Client(url).get_crate(id=1)).label == "a"
+
+    document = {"type": "urn:verbset:error:sunk", "code": "sunk", "status": 410}
+    document |= {"title": "Sunk", "detail": "At sea.", "data": [1]}
+    url = await other_server(lambda: web.json_response(document, status=410))
+    with pytest.raises(OpError) as raised:
+        await api.Client(url).get_crate(id=1)
+    assert raised.value.document == document
+
+
+@pytest.mark.parametrize(
+    ("answer", "message"),
+    [
+        (lambda: web.Response(status=502, text="<h1>Bad gateway</h1>"), "answers 502"),
+        (lambda: web.Response(status=307, headers={"Location": "/moved"}), "answers 307"),
+        (lambda: web.Response(text="<h1>Welcome</h1>"), "not answer in JSON"),
+        (lambda: web.json_response({"id": "one"}), "does not match"),
+    ],
+)
+async def test_an_answer_from_something_else(api, other_server, answer, message):
+    with pytest.raises(OpFailed, match=message):
+        await api.Client(await other_server(answer), token="t").get_crate(id=1)
+    assert len(other_server.requests) == 1
+
+
+async def test_no_server(api):
+    with pytest.raises(OpFailed, match=r"The call to http://127\.0\.0\.1"):
+        await api.Client(f"http://127.0.0.1:{free_port()}").notice()
+    with pytest.raises(ValueError, match="URL looks like"):
+        api.Client("127.0.0.1:8787")
+    with pytest.raises(TypeError, match="URL"):
+        api.Client(token="t")

@@ -1,0 +1,3 @@
+from tests.runtime.http.servers import carrier, depot
+
+__all__ = ["carrier", "depot"]

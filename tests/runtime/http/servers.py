@@ -1,0 +1,81 @@
+"""The depot application, and the two servers that can carry an application."""
+
+import json
+import socket
+import sys
+from copy import copy
+from functools import cache
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+
+from tests.harness import build, eventually
+
+FOLDER = Path(__file__).parent
+
+ADA = {"X-Api-Key": "key-of-ada"}
+BOB = {"X-Api-Key": "key-of-bob"}
+
+
+@cache
+def _depot(base):
+    return build(base / "depot", FOLDER / "depot")
+
+
+@pytest.fixture(scope="module")
+def depot(tmp_path_factory):
+    return _depot(tmp_path_factory.getbasetemp())
+
+
+def serve(app, *argv, **options):
+    return app.serve(*argv, **options)
+
+
+def mount(app, *argv, **options):
+    """As `serve`, under the ASGI mount."""
+    hosted = copy(app)
+    hosted.command = [sys.executable, FOLDER / "mounted.py", app.package]
+    server = hosted.serve(*argv, **options)
+    server.client.base_url = server.url = f"{server.url}/api"
+    return server
+
+
+@pytest.fixture(scope="module", params=[serve, mount])
+def carrier(request):
+    return request.param
+
+
+def events(text):
+    fields = [
+        dict(line.split(": ", 1) for line in own.split("\n")) for own in text.split("\n\n")[:-1]
+    ]
+    return [(own["event"], json.loads(own["data"])) for own in fields]
+
+
+def rpc(server, method, params=None, **options):
+    message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params or {}}
+    return server.client.post("/mcp", json=message, **options)
+
+
+def connect(server, path, body=b"", headers="", length=None):
+    """Send a POST by hand, and give its socket."""
+    url = urlsplit(server.url)
+    connection = socket.create_connection((url.hostname, url.port), timeout=60)
+    head = f"POST {url.path}{path} HTTP/1.1\r\nHost: {url.netloc}\r\n{headers}"
+    connection.sendall(f"{head}Content-Length: {length or len(body)}\r\n\r\n".encode() + body)
+    return connection
+
+
+class Gate:
+    """What the ops `wait` and `block` wait at."""
+
+    def __init__(self, folder, name="gate"):
+        self._path = folder / name
+        self.arguments = {"gate": str(self._path)}
+
+    def open(self):
+        self._path.touch()
+
+    def until(self, happening):
+        eventually(self._path.with_suffix(f".{happening}").exists)

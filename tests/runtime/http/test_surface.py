@@ -1,0 +1,246 @@
+"""The routes, on aiohttp and under the ASGI mount."""
+
+import gzip
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import pytest
+
+from tests.harness import eventually
+from tests.runtime.http.servers import Gate, connect, events, rpc
+
+PROBLEM = "application/problem+json"
+
+
+@pytest.fixture(scope="module")
+def server(depot, carrier):
+    with carrier(depot, "--no-auth") as server:
+        yield server
+
+
+def refusal(response):
+    assert response.headers["content-type"] == PROBLEM
+    assert response.json()["status"] == response.status_code
+    return response.json()["code"]
+
+
+def test_health(server):
+    assert server.client.get("/health").json() == {"status": "ok"}
+    assert server.client.head("/health").content == b""
+
+
+def test_ops_lists_exactly_what_can_be_called(server, depot):
+    listed = {op["name"]: op for op in server.client.get("/ops").json()["ops"]}
+    for name in depot.load().Client._app.ops:
+        assert (name in listed) == (server.call(name, {"no": 1}).status_code != 404)
+
+    assert "rebuild" not in listed
+    assert list(listed["pack"]["input_schema"]["properties"]) == ["label", "combination"]
+    assert listed["pack"]["output_schema"]["required"] == ["id", "label"]
+
+
+def test_an_op_out_of_reach_is_an_unknown_one(server):
+    for ending in ("", "/stream"):
+        hidden, unknown = (server.client.post(f"/ops/{op}{ending}") for op in ("rebuild", "nope"))
+        assert (hidden.status_code, hidden.content) == (404, unknown.content)
+    assert "rebuild" not in server.client.get("/openapi.json").text
+
+
+def test_results_keep_their_kind(server):
+    assert server.call("get_crate", {"id": 1}).json()["packed"] == "2031-03-04"
+
+    notice = server.client.post("/ops/notice")
+    assert notice.headers["content-type"] == "text/plain; charset=utf-8"
+    assert notice.content == "Åpent\r\n9–17".encode()
+
+    archive = server.client.get("/archive?pieces=2")
+    assert archive.headers["content-type"] == "application/zip"
+    assert archive.content == b"\0" * 65536 + b"\1" * 65536
+
+
+def test_a_download_that_fails_half_way_is_not_whole(server):
+    with pytest.raises(httpx.TransportError):
+        server.client.get("/archive?pieces=2&fail=true")
+    assert refusal(server.client.get("/archive?pieces=0&fail=true")) == "op_failed"
+
+
+def test_a_route_answers_as_its_op_does(server):
+    for id in (1, 2, "x"):
+        routed, named = server.client.get(f"/crates/{id}"), server.call("get_crate", {"id": id})
+        assert (routed.status_code, routed.content) == (named.status_code, named.content)
+
+    assert server.client.get("/crates/2").json()["data"] == {"nearest": 1}
+    assert server.client.post("/crates", json={"label": "Tea"}).status_code == 201
+
+
+@pytest.mark.parametrize(
+    ("target", "arguments"),
+    [
+        ("a%2Fb%20%C3%A5+", {"aisle": "a/b å+"}),
+        ("7?text=null", {"aisle": "7", "text": "null"}),
+        ("a?text=b+c%26", {"aisle": "a", "text": "b c&"}),
+        ("a?text=", {"aisle": "a", "text": ""}),
+        ("a?sizes=1", {"aisle": "a", "sizes": [1]}),
+        ("a?sizes=1&sizes=2&open=false", {"aisle": "a", "sizes": [1, 2], "open": False}),
+        ("a?sizes=[]", {"aisle": "a", "sizes": []}),
+        ('a?near={"row":3}', {"aisle": "a", "near": {"row": 3}}),
+    ],
+)
+def test_path_and_query_are_read_by_declared_type(server, target, arguments):
+    assert server.client.get(f"/aisles/{target}").json() == arguments
+
+
+@pytest.mark.parametrize(
+    ("target", "detail"),
+    [
+        ("a?txt=b", "text"),
+        ("a?open=yes", "open: "),
+        ("a?text=b&text=c", "text: "),
+        ("a?text=%FF", "Unicode"),
+        ("%FF", "Unicode"),
+    ],
+)
+def test_a_bad_path_or_query_is_refused(server, target, detail):
+    response = server.client.get(f"/aisles/{target}")
+    assert refusal(response) == "invalid_arguments"
+    assert detail in response.json()["detail"]
+
+
+def test_a_wrong_method_or_path(server):
+    response = server.client.put("/crates/1")
+    assert refusal(response) == "method_not_allowed"
+    assert response.headers["allow"] == "DELETE, GET"
+    assert refusal(server.client.get("/ops/echo")) == "method_not_allowed"
+    assert refusal(server.client.get("/crates/")) == "unknown_op"
+
+
+@pytest.mark.parametrize(
+    ("body", "code"),
+    [
+        (b'{"value":', "invalid_arguments"),
+        (b"[]", "invalid_arguments"),
+        (b'{"value":"\xff"}', "invalid_arguments"),
+        (b'{"value":NaN}', "invalid_arguments"),
+        (b'{"value":"\\ud800"}', "invalid_arguments"),
+        (b'{"value":' + b"9" * 5000 + b"}", "invalid_arguments"),
+        (b'{"value":' + b"[" * 100 + b"]" * 100 + b"}", "too_large"),
+        (b'{"value":' + b"[" * 700 + b"]" * 700 + b"}", "too_large"),
+        (b"[" * 60000, "too_large"),
+        (b'{"value":"' + b"x" * 70000 + b'"}', "too_large"),
+    ],
+    ids=lambda own: str(own[:16]),
+)
+def test_a_bad_body_is_refused_before_any_stream(server, body, code):
+    assert refusal(server.client.post("/ops/echo", content=body)) == code
+    assert refusal(server.client.post("/ops/echo/stream", content=body)) == code
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_body_as_an_editor_saved_it(server, encoding):
+    body = '{"value": "å"}\r\n'.encode(encoding)
+    assert server.client.post("/ops/echo", content=body).json() == "å"
+
+
+def test_a_compressed_body_is_not_taken_for_the_bytes_themselves(server):
+    headers = {"Content-Encoding": "gzip"}
+    response = server.client.put("/scans/a", content=gzip.compress(b"a"), headers=headers)
+    assert "Content-Encoding" in response.json()["detail"]
+
+
+def test_size_is_counted_as_the_body_streams(server):
+    def pieces(count):
+        return (b"x" * 10000 for _ in range(count))
+
+    assert server.client.put("/scans/a", content=pieces(100)).json()["size"] == 1_000_000
+    assert refusal(server.client.put("/scans/a", content=pieces(101))) == "too_large"
+    assert refusal(server.client.post("/ops/echo", content=pieces(7))) == "too_large"
+
+
+def test_a_huge_body_is_refused_before_it_is_sent(server):
+    waiting = "Expect: 100-continue\r\n"
+    with connect(server, "/ops/echo", headers=waiting, length=50_000_000) as connection:
+        assert connection.recv(12) == b"HTTP/1.1 413"
+    with connect(server, "/ops/echo", headers=waiting, length=5) as connection:
+        assert connection.recv(12) == b"HTTP/1.1 100"
+
+
+def test_a_stream_has_events_and_then_one_result_or_error(server):
+    response = server.client.post("/ops/count/stream", json={"to": 1})
+    assert response.headers["content-type"] == "text/event-stream"
+    on_the_way = [
+        ("note", {"text": "Counting."}),
+        ("progress", {"done": 1, "total": 1}),
+        ("chunk", {"text": "0\n"}),
+    ]
+    assert events(response.text) == [*on_the_way, ("result", 1)]
+
+    failing = {"to": 1, "fail": True}
+    response = server.client.post("/ops/count/stream", json=failing)
+    assert events(response.text) == [*on_the_way, ("error", server.call("count", failing).json())]
+
+
+def test_confirmation_is_bound_to_the_arguments(server):
+    asked = server.client.delete("/crates/1")
+    assert (asked.status_code, asked.json()["detail"]) == (428, "Scrap crate 1?")
+
+    headers = {"Confirmation": asked.json()["confirmation"]}
+    assert server.client.delete("/crates/2", headers=headers).status_code == 428
+    done = server.client.delete("/crates/1", headers=headers)
+    assert (done.status_code, done.content) == (204, b"")
+
+
+@pytest.mark.parametrize("how", ["raise", "exit", "result"])
+def test_a_handler_fault_is_logged_and_not_sent(server, how):
+    response = server.call("fail", {"how": how, "combination": "1-2-3-4"})
+    assert refusal(response) == "internal"
+    assert "/srv/private" not in response.text
+    assert response.json()["instance"] in server.log
+    assert how != "raise" or "/srv/private" in server.log
+    assert server.client.get("/health").is_success
+
+
+def test_a_blocking_handler_holds_up_nobody(server, tmp_path):
+    gate = Gate(tmp_path)
+    with ThreadPoolExecutor() as pool:
+        blocked = pool.submit(server.call, "block", gate.arguments)
+        gate.until("entered")
+        assert server.client.post("/ops/notice").is_success
+        gate.open()
+        assert blocked.result().json() == "through"
+
+
+@pytest.mark.parametrize("path", ["/ops/wait", "/ops/wait/stream"])
+def test_a_disconnect_cancels_the_call(server, tmp_path, path):
+    gate = Gate(tmp_path)
+    with connect(server, path, json.dumps(gate.arguments).encode()):
+        gate.until("entered")
+    gate.until("cancelled")
+
+
+def test_a_disconnect_stops_a_download(server):
+    with server.client.stream("GET", "/archive?pieces=1000000") as response:
+        next(response.iter_bytes())
+    eventually(lambda: "op=download surface=http caller=null outcome=cancelled" in server.log)
+
+
+def test_mcp_is_mounted(server):
+    reply = rpc(server, "tools/call", {"name": "get_crate", "arguments": {"id": 1}}).json()
+    assert reply["result"]["structuredContent"] == server.call("get_crate", {"id": 1}).json()
+
+
+@pytest.mark.parametrize("path", ["/health", "/ops", "/docs", "/mcp", "/crates/1", "/nowhere"])
+@pytest.mark.parametrize(
+    "headers",
+    [{"Origin": "https://elsewhere.test"}, {"Origin": "null"}, {"Host": "elsewhere.test"}],
+    ids=str,
+)
+def test_a_foreign_origin_or_host_is_refused(server, path, headers):
+    response = server.client.get(path, headers=headers)
+    assert refusal(response) == "forbidden"
+    assert "access-control-allow-origin" not in response.headers
+
+
+def test_the_servers_own_origin_is_not_foreign(server):
+    headers = {"Origin": "http://localhost:9", "Host": "localhost:9"}
+    assert server.client.get("/ops", headers=headers).is_success
