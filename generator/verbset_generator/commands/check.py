@@ -7,7 +7,7 @@ from typing import Any
 from verbset import SyncContext
 from verbset.fields.faults import count
 from verbset_api import models
-from verbset_generator import spec
+from verbset_generator import hosts, spec
 from verbset_generator.problems import Problem
 from verbset_generator.spec.meta_schema import meta_schema
 
@@ -25,7 +25,8 @@ def schema(args: models.SchemaArgs, ctx: SyncContext[None]) -> str:
 
 
 def problems_of(checked: spec.Checked) -> list[Problem]:
-    return sorted(checked.problems)
+    """A spec's own problems and, once it has no error, what MCP hosts would trip over."""
+    return sorted([*checked.problems, *(hosts.warnings(checked.spec) if checked.spec else ())])
 
 
 def report(problems: Sequence[Problem], success: str) -> models.Report:

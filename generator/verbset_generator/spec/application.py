@@ -78,6 +78,7 @@ def _mcp_server(table: Table) -> McpServer:
         discovery=_DISCOVERY[table.get("discovery", False)],
         protocol_errors=table.get("invalid_arguments") == "protocol_error",
         aliases=tuple(table.get("aliases", ())),
+        on_start=table.get("on_start"),
     )
 
 

@@ -28,7 +28,10 @@ def validator() -> Draft7Validator:
 def _link(node: dict[str, Any], definitions: dict[str, Any]) -> None:
     """Put each definition in place of its references, whose lookup would double the time."""
     for key, child in node.items():
-        if isinstance(child, dict) and "$ref" in child:
+        if key == "pattern" and isinstance(child, str):
+            # In Python alone, `$` would let a final newline pass.
+            node[key] = child.removesuffix("$") + r"\Z"
+        elif isinstance(child, dict) and "$ref" in child:
             node[key] = definitions[child["$ref"].rpartition("/")[2]]
         elif isinstance(child, dict):
             _link(child, definitions)

@@ -261,7 +261,7 @@ definitions:
       attach: {description: It can be called in an attached process although it writes., type: boolean}
 
 properties:
-  verbset: {description: The format of the spec., enum: [1]}
+  verbset: {description: The spec's format. A later one needs a later verbset., enum: [1]}
   name: {<<: *word, description: The name of the command and of the server., type: string}
   version: {description: The application's version., type: [string, number]}
   description: {description: What the application is for., type: string}
@@ -334,7 +334,13 @@ properties:
       aliases:
         description: Other spellings of the `mcp` command.
         type: array
-        items: {<<: *word, type: string}
+        items:
+          type: string
+          pattern: ^(--)?[A-Za-z][A-Za-z0-9_-]*$
+          patternErrorMessage: Write one word or a long flag, such as `mcp-server` or `--mcp`.
+      on_start:
+        <<: *function
+        description: Called when the stdio server starts. The text that it returns goes to stderr.
 
   settings:
     description: Values from the environment or the user's config file, typed like arguments.

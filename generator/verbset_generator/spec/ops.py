@@ -10,10 +10,8 @@ from verbset_generator.spec.nodes import Table, plain
 from verbset_generator.spec.report import Report
 from verbset_generator.spec.types import TypeBuilder, refused
 
-_AS_WRITTEN = (
-    *("title", "group", "deprecated", "idempotent", "open_world"),
-    *("timeout", "confirm", "job", "exclusive", "attach"),
-)
+_TEXTS = ("title", "group", "deprecated", "confirm")
+_AS_WRITTEN = ("idempotent", "open_world", "timeout", "job", "exclusive", "attach")
 _MEDIA_TYPES = {
     "text": "text/plain",
     "bytes": "application/octet-stream",
@@ -55,6 +53,7 @@ class OpBuilder:
             scopes=tuple(table.get("scopes", ())),
             place=ops.key_at(name),
             **self._result(table),
+            **{key: table[key].strip() for key in _TEXTS if key in table},
             **{key: table[key] for key in _AS_WRITTEN if key in table},
         )
 

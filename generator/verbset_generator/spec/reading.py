@@ -22,6 +22,7 @@ _HINTS = {
     "expected ',' or": "Close the bracket. Inside it, quote text that holds `{`, `[` or `: `.",
     "expected key": "Line it up with the keys beside it. Quote text that starts with `{` or `[`.",
     "expected ':'": "Write `key: value`, with a space after the colon.",
+    "invalid Unicode": "Write the character itself; half of a surrogate pair is not one.",
     "escape": "A backslash starts an escape in double quotes; use single quotes.",
     "hexdecimal": "A backslash starts an escape in double quotes; use single quotes.",
     "quoted scalar": "Close the quote.",
@@ -83,11 +84,13 @@ def _syntax_error(file: str, data: bytes, error: yaml.MarkedYAMLError) -> Refuse
     assert mark is not None
     place = Place(file, mark.line + 1, mark.column + 1)
 
+    if conflict := re.search(rb"^<{7} ", data, re.MULTILINE):
+        place = _place_of(file, data, conflict.start())
+        return Refused(place, "syntax", "this is a merge conflict marker", "Finish the merge.")
+
     line = b"".join(data.splitlines()[mark.line : mark.line + 1])
     if re.match(rb" *\t", line) and mark.column <= len(line) - len(line.lstrip()):
         return Refused(place, "syntax", "YAML does not allow a tab here", "Indent with spaces.")
-    if line.startswith((b"<<<<<<<", b"=======", b">>>>>>>")):
-        return Refused(place, "syntax", "this is a merge conflict marker", "Finish the merge.")
 
     message = str(error.problem)
     if error.context and opening and opening.line != mark.line:

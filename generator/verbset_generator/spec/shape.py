@@ -147,12 +147,14 @@ def _type_hint(error: Any, kinds: list[str], origin: Origin) -> str | None:
         return "Give it a value, or remove it. A `#` starts a comment unless it is quoted."
     if "boolean" in kinds and str(value).lower() in ("yes", "no", "on", "off"):
         return f"Write `true` or `false`; `{value}` is text."
+    if "patternErrorMessage" in error.schema:
+        return str(error.schema["patternErrorMessage"])
     if kinds == ["string"] and origin.raw and not isinstance(value, bool):
         return f'Quote it: "{origin.raw}".'
     if "array" in kinds and isinstance(value, str):
         return f"Write `[{value}]`."
     if {"integer", "number"} & set(kinds) and isinstance(value, str):
-        return f"Write a bare number, without quotes or a unit. {error.schema['description']}"
+        return "Write a bare number, without quotes or a unit."
     return None
 
 

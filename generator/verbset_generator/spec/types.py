@@ -1,9 +1,11 @@
 """The type language, from its written form to the model."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from verbset import wire
+from verbset.fields.constraints import identity
 from verbset_generator.model import (
     ABSENT,
     Array,
@@ -133,7 +135,7 @@ class TypeBuilder:
     def _choice(self, form: str, table: Table) -> Type:
         written = table["enum"] if form == "enum" else [table["const"]]
         kind = table.get("type", "any")
-        values: dict[str, Any] = {}
+        values: dict[Hashable, Any] = {}
 
         for index, value in enumerate(written):
             if value is None:
@@ -142,7 +144,7 @@ class TypeBuilder:
                 message = f"{wire.dumps(value)} is not of the type `{kind}`"
                 hint = "Quote it if it is text, or remove `type`."
                 self._report.error(table.at(form, index), "invalid_type", message, hint)
-            values.setdefault(wire.dumps(value), plain(value))
+            values.setdefault(identity(value), plain(value))
 
         if not values:
             return Scalar("null")

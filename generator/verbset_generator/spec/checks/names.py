@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from verbset import reach
+from verbset.cli.flags import RESERVED
 from verbset.errors import BUILT_IN as BUILT_IN_ERRORS
 from verbset_generator.emit.names import args_name, class_name
 from verbset_generator.model import Field, Named, Op, Spec
@@ -64,6 +65,7 @@ def claims(op: Op) -> Iterator[Claim]:
 
 def check_names(spec: Spec, root: Table, report: Report) -> None:
     _check_package(spec, root, report)
+    _check_importable(spec, root, report)
     _check_claims(spec, root, report)
     _check_classes(spec, root, report)
     _check_settings(spec, report)
@@ -80,13 +82,30 @@ def _check_package(spec: Spec, root: Table, report: Report) -> None:
     report.error(root.at("package"), "reserved_name", message, f"Use `{spec.package}_api`.")
 
 
+def _check_importable(spec: Spec, root: Table, report: Report) -> None:
+    """Generated code names these functions, so that a type checker can see them."""
+    references = {spec.lifespan: root.at("lifespan")} if spec.lifespan else {}
+    for op in spec.ops.values():
+        table = root["ops"][op.name]
+        if "handler" in table:
+            references[op.handler] = table.at("handler")
+        else:
+            references[op.handler.partition(":")[0]] = root.at("handlers")
+
+    for reference, place in references.items():
+        for word in re.split("[.:]", reference):
+            if keyword.iskeyword(word) or not word.isidentifier():
+                message = f"Python cannot import the `{word}` of `{reference}`"
+                report.error(place, "reserved_name", message, "Rename that module or function.")
+
+
 def _check_claims(spec: Spec, root: Table, report: Report) -> None:
     owners: dict[tuple[str, str], tuple[str, Place]] = {
         ("command", alias): ("mcp", root.at("mcp", "aliases", index))
         for index, alias in enumerate(spec.mcp.aliases)
     }
-    if "serve" in spec.mcp.aliases:
-        message = "the command `serve` is reserved"
+    for alias in {"serve", "--version", *RESERVED}.intersection(spec.mcp.aliases):
+        message = f"`{alias}` is reserved"
         report.error(root.at("mcp", "aliases"), "reserved_name", message, "Remove the alias.")
 
     for op in sorted(spec.ops.values(), key=lambda op: op.place):

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from verbset import declarations, reach
+from verbset.jobs import cron
 from verbset_generator.model import Op, Schedule, Spec
 from verbset_generator.spec.checks.values import check_call
 from verbset_generator.spec.nodes import Table
 from verbset_generator.spec.report import Report
 
 _HINTS = {
-    "cron": "The fields are minute, hour, day, month and weekday. Quote one that starts with `*`.",
+    "cron": "A field is `*`, a number, a range (`1-5`), a step (`*/15`) or a list of those.",
     "zone": "Write the region and the city.",
 }
 
@@ -29,9 +30,7 @@ def check_schedules(spec: Spec, root: Table, report: Report) -> None:
 
 
 def _check_times(schedule: Schedule, table: Table, report: Report) -> None:
-    from verbset.jobs.cron import faults
-
-    for path, detail in faults(
+    for path, detail in cron.faults(
         declarations.Schedule(schedule.op, schedule.cron, {}, schedule.zone)
     ):
         key = str(path[0])
