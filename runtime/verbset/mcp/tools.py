@@ -6,7 +6,7 @@ from typing import Any
 
 from verbset.call import Call
 from verbset.declarations import module_name
-from verbset.dispatch import asking
+from verbset.dispatch import asking, forms
 from verbset.errors import InvalidArguments, OpError, UnknownOp
 from verbset.mcp import calling, outcomes, protocol
 from verbset.mcp.catalog import Tool
@@ -63,7 +63,7 @@ async def _ask_arguments(
         return {}
 
     schema = json.loads(server.app.read(f"schemas/{module_name(tool.op)}.input.json"))
-    form = asking.flatten(schema, names)
+    form = forms.of_arguments(schema, names)
     message = f"Fill in the details for {tool.op.replace('_', ' ')}."
     content = await asking.elicit(call, "verbset_arguments", message, form)
     return {name: content[name] for name in names if name in content}

@@ -1,0 +1,107 @@
+import pytest
+
+from tests.harness import build
+from tests.runtime.mcp.links import MODERN, StdioLink, problem, text
+from verbset.mcp.ranking import rank
+
+SPEC = """
+    verbset: 1
+    name: depot
+    lenient: true
+    mcp: {prefix: depot_, discovery: only, invalid_arguments: protocol_error}
+    ops:
+      weigh:
+        description: Weigh a crate.
+        reach: public
+        effect: read
+        handler: depot_handlers:weigh
+        args: {crate: integer}
+        returns: text
+"""
+
+
+def found(link, query, tool="search_tools", **more):
+    result = link.call(tool, {"query": query, **more})["result"]["structuredContent"]
+    return [own["name"] for own in result["tools"]]
+
+
+@pytest.fixture
+def link(shelf_stdio):
+    return StdioLink(shelf_stdio, MODERN)
+
+
+@pytest.mark.parametrize(
+    ("query", "best"),
+    [
+        ("rename_book", "rename_book"),
+        ("renaming books", "rename_book"),
+        ("DESTROY", "burn_book"),
+        ("region", "route"),
+        ("green", "label"),
+        ("pictu", "cover"),
+    ],
+)
+def test_search_matches_names_descriptions_and_arguments(link, query, best):
+    assert found(link, query)[0] == best
+
+
+def test_search_ranks_a_name_above_a_mention_and_reads_unspaced_text():
+    tools = [
+        {"name": name, "description": description, "inputSchema": {}}
+        for name, description in [
+            ("a", "Send a file."),
+            ("sendFile", "Post."),
+            ("b", "頁を検索する"),
+        ]
+    ]
+
+    assert [own["name"] for own in rank(tools, "file")] == ["sendFile", "a"]
+    assert [own["name"] for own in rank(tools, "検索")] == ["b"]
+    assert rank(tools, "?!") == []
+
+
+def test_discovery_sees_just_what_is_listed(link):
+    listed = link.request("tools/list")["result"]["tools"]
+
+    assert found(link, "", limit=100) == [own["name"] for own in listed[:-3]]
+    assert found(link, "accounts purchase ledger") == []
+    for tool in listed:
+        described = link.call("describe_tool", {"name": tool["name"]})
+        assert described["result"]["structuredContent"] == tool
+
+
+@pytest.mark.parametrize("tool", ["describe_tool", "call_tool"])
+def test_a_hidden_tool_is_as_unknown_here_as_anywhere(link, tool):
+    unknown = link.call("no_such_tool")["error"]
+
+    for name in ("accounts", "review", "no_such_tool"):
+        assert link.call(tool, {"name": name})["error"] == unknown
+
+
+@pytest.mark.parametrize("arguments", [{"id": 1}, {"id": 9}, {"id": "1"}, {"di": 1}])
+def test_call_tool_gives_what_the_tool_gives(link, arguments):
+    through = link.call("call_tool", {"name": "get_book", "arguments": arguments})
+
+    assert through["result"] == link.call("get_book", arguments)["result"]
+
+
+@pytest.mark.parametrize("arguments", [{}, {"query": "x" * 257}, {"query": "x", "limit": 0}])
+def test_a_search_is_held_to_its_schema(link, arguments):
+    assert problem(link.call("search_tools", arguments))["code"] == "invalid_arguments"
+
+
+def test_only_prefix_protocol_errors_and_leniency_hold_together(tmp_path):
+    app = build(tmp_path, SPEC, depot_handlers="def weigh(args, ctx): return 'heavy'")
+    with app.stdio() as server:
+        link = StdioLink(server, MODERN)
+        listed = {own["name"]: own for own in link.request("tools/list")["result"]["tools"]}
+
+        assert [*listed] == ["depot_search_tools", "depot_describe_tool", "depot_call_tool"]
+        assert listed["depot_call_tool"]["annotations"]["readOnlyHint"]
+        assert found(link, "crate", "depot_search_tools") == ["depot_weigh"]
+
+        call = {"name": "depot_weigh", "arguments": '{"crate": 1}'}
+        assert text(link.call("depot_call_tool", call)) == "heavy"
+        for tool in ("depot_weigh", "depot_search_tools"):
+            error = link.call(tool)["error"]
+            assert (error["code"], error["data"]["code"]) == (-32602, "invalid_arguments")

@@ -1,0 +1,102 @@
+"""Over HTTP, a caller's scopes govern every way of finding or reaching an op."""
+
+import pytest
+
+from tests.harness import build
+from tests.runtime.mcp.links import HANDSHAKE, MODERN, HttpLink, accept
+
+SPEC = """
+    verbset: 1
+    name: vault
+    handlers: vault_handlers
+    authenticate: vault_handlers:check
+    mcp: {discovery: true}
+    ops:
+      gold:
+        description: Count the gold.
+        reach: public
+        effect: read
+        scopes: [gold]
+        args:
+          room: {enum: [east, west], default: east}
+        returns: text
+        mcp: {resource: "vault://{room}", prompt: true}
+      melt: {description: Melt it., reach: public, effect: destructive, confirm: "Melt it?"}
+"""
+HANDLERS = """
+    from verbset import Caller
+
+    def check(headers):
+        name = headers.get("x-name")
+        return name and Caller(name, frozenset(["gold"] if name == "keeper" else []))
+
+    def gold(args, ctx):
+        return "plenty"
+
+    def melt(args, ctx):
+        pass
+"""
+ROOM = {"ref": {"type": "ref/prompt", "name": "gold"}, "argument": {"name": "room", "value": ""}}
+
+
+@pytest.fixture(scope="module")
+def vault(tmp_path_factory):
+    with build(tmp_path_factory.mktemp("vault"), SPEC, vault_handlers=HANDLERS).serve() as server:
+        yield lambda name, version: HttpLink(server, version, headers={"X-Name": name})
+
+
+@pytest.mark.parametrize(
+    ("method", "params"),
+    [
+        ("tools/list", {}),
+        ("prompts/list", {}),
+        ("resources/templates/list", {}),
+        ("tools/call", {"name": "search_tools", "arguments": {"query": "count"}}),
+        ("tools/call", {"name": "describe_tool", "arguments": {"name": "gold"}}),
+    ],
+)
+def test_only_a_caller_with_the_scope_finds_the_op(vault, version, method, params):
+    assert "Count the gold" in str(vault("keeper", version).request(method, **params))
+    assert "gold" not in str(vault("guest", version).request(method, **params))
+
+
+@pytest.mark.parametrize(
+    ("method", "params"),
+    [
+        ("tools/call", {"name": "gold"}),
+        ("tools/call", {"name": "call_tool", "arguments": {"name": "gold"}}),
+        ("resources/read", {"uri": "vault://east"}),
+        ("prompts/get", {"name": "gold"}),
+        ("completion/complete", ROOM),
+    ],
+)
+def test_too_little_scope_is_a_403_that_names_it(vault, version, method, params):
+    guest = vault("guest", version)
+    refused = guest.post(guest.message(method, **params))
+
+    assert (refused.status_code, refused.json()["scopes"]) == (403, ["gold"])
+    assert 'error="insufficient_scope"' in refused.headers["www-authenticate"]
+    assert "result" in vault("keeper", version).request(method, **params)
+
+
+def test_a_subscription_needs_the_scope(vault):
+    assert "error" in vault("guest", HANDSHAKE).request("resources/subscribe", uri="vault://east")
+    assert "result" in vault("keeper", HANDSHAKE).request("resources/subscribe", uri="vault://east")
+
+
+def test_a_session_is_its_callers_alone(vault):
+    link = vault("keeper", HANDSHAKE)
+
+    assert link.post(link.message("ping"), {"X-Name": "guest"}).status_code == 404
+    assert link.post(link.message("ping"), {"X-Name": None}).status_code == 401
+
+
+def test_request_state_is_its_callers_alone(vault):
+    asked = vault("keeper", MODERN).request("tools/call", name="melt")["result"]
+    answers = dict.fromkeys(asked["inputRequests"], accept())
+    params = {"name": "melt", "requestState": asked["requestState"], "inputResponses": answers}
+
+    assert vault("guest", MODERN).request("tools/call", **params)["error"]["code"] == -32602
+    assert (
+        vault("keeper", MODERN).request("tools/call", **params)["result"]["structuredContent"] == {}
+    )

@@ -1,0 +1,268 @@
+"""What a stdio server has to survive, and what it may not pay for."""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.harness import build, eventually
+from tests.runtime.mcp.links import HANDSHAKE, MODERN, PREFIX, StdioLink, problem, text
+from verbset.mcp.lines import read_lines
+from verbset.mcp.protocol import find_id
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+
+ENVELOPE = {f"{PREFIX}protocolVersion": MODERN, f"{PREFIX}clientCapabilities": {}}
+
+
+def line(id, method, **params):
+    message = {"jsonrpc": "2.0", "id": id, "method": method, "params": params}
+    return json.dumps(message, ensure_ascii=False).encode() + b"\n"
+
+
+def echo(id, arguments):
+    return line(id, "tools/call", name="echo", arguments=None).replace(b"null", arguments)
+
+
+def piped(app, *lines, **options):
+    done = app.run("mcp", input=b"".join(lines), **options)
+    assert done.returncode == 0, done.stderr
+    return [json.loads(own) for own in done.stdout.splitlines()], done.stderr.decode()
+
+
+def test_listing_imports_nothing_heavy_and_opens_no_state(shelf):
+    methods = ["tools/list", "resources/list", "resources/templates/list", "prompts/list"]
+    lines = [
+        line(0, "initialize"),
+        line(1, "server/discover", _meta=ENVELOPE),
+        *(line(own, own) for own in methods),
+        *(line(own, own, _meta=ENVELOPE) for own in methods),
+    ]
+    # The listing comes last, so that the input has ended before it can start the warming up.
+    lines.sort(key=lambda own: b"tools/list" in own)
+    opened = set(shelf.folder.glob("opened-*"))
+    replies, log = piped(shelf, *lines, env={"PYTHONPROFILEIMPORTTIME": "1"})
+
+    imported = set(re.findall(r"\| +(\w+)[\w.]*$", log, re.MULTILINE))
+    assert [own.keys() for own in replies] == [{"jsonrpc", "id", "result"}] * len(lines)
+    assert "verbset" in imported
+    assert not imported & {"pydantic", "asyncio", "aiohttp", "jsonschema", "shelf_handlers"}
+    assert set(shelf.folder.glob("opened-*")) == opened
+
+
+def test_a_listing_warms_up_the_first_call_but_not_the_state(shelf):
+    with shelf.stdio(env={"PYTHONPROFILEIMPORTTIME": "1"}) as server:
+        server.request("tools/list")
+        eventually(lambda: "verbset.content" in server.log)
+        opened = shelf.folder / f"opened-{server.process.pid}"
+
+        assert not opened.exists()
+        server.call("echo", {"text": "a"})
+        assert opened.exists()
+
+
+@pytest.mark.parametrize(
+    ("sent", "code", "id"),
+    [
+        (b"{not json\n", -32700, None),
+        (echo(1, b'{"text": "\xff"}'), -32700, None),
+        (echo(2, b"[" * 100_000 + b"]" * 100_000), -32700, 2),
+        (b"[]\n", -32600, None),
+        (b'{"id": 3, "method": "ping"}\n', -32600, 3),
+        (line(None, "ping"), -32600, None),
+        (line(4, "no/such"), -32601, 4),
+        (line(5, "tools/list", cursor="next"), -32602, 5),
+        (line(6, "server/discover"), -32602, 6),
+        (line(7, "ping", _meta=ENVELOPE), -32601, 7),
+        (line(8, "ping", _meta=ENVELOPE | {f"{PREFIX}protocolVersion": "1999"}), -32022, 8),
+    ],
+    ids=lambda value: "sent" if isinstance(value, bytes) else None,
+)
+def test_a_bad_message_is_refused_and_the_server_goes_on(shelf_stdio, sent, code, id):
+    shelf_stdio.send(sent)
+    reply = shelf_stdio.receive()
+
+    assert (reply["error"]["code"], reply["id"]) == (code, id)
+    assert shelf_stdio.request("ping")["result"] == {}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (b'{"text": "a", "extra": {"a": %b}}' % (b"[" * 200 + b"]" * 200), "limit of 100 levels"),
+        (b'{"text": "a", "extra": {"a": NaN}}', "finite number"),
+        (b'{"text": "\\ud800"}', "valid Unicode"),
+        (b'{"txet": "a"}', "did you mean"),
+    ],
+    ids=["deep", "nan", "surrogate", "misspelt"],
+)
+def test_bad_arguments_get_a_clear_refusal(shelf_stdio, arguments, said):
+    shelf_stdio.send(echo(1, arguments))
+
+    assert said in problem(shelf_stdio.receive())["detail"]
+
+
+def test_a_line_with_a_mark_a_carriage_return_or_no_end_is_served(shelf):
+    replies, _ = piped(
+        shelf, b"\xef\xbb\xbf", line(1, "ping")[:-1], b"\r\n\r\n", line(2, "ping")[:-1]
+    )
+
+    assert [(own["id"], own["result"]) for own in replies] == [(1, {}), (2, {})]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_huge_line_is_refused_without_being_held(shelf):
+    with shelf.stdio() as server:
+        server.send(echo(1, b'{"text": "%b"}' % (b"x" * 50_000_000)))
+        reply = server.receive()
+        status = Path(f"/proc/{server.process.pid}/status").read_text()
+
+        assert (reply["id"], reply["error"]["data"]["code"]) == (1, "too_large")
+        assert int(re.search(r"VmHWM:\s*(\d+) kB", status)[1]) < 45_000
+        assert server.request("ping")["result"] == {}
+
+
+def test_the_id_of_a_huge_line_is_found_after_its_params_too():
+    sent = b'{"params": {"id": 1, "text": "%b"}, "jsonrpc": "2.0", "id": 7}\n' % (b"x" * 50_000)
+    blocks = (sent[start : start + 3000] for start in range(0, len(sent), 3000))
+
+    [(kept, is_whole)] = read_lines(lambda _: next(blocks, b""), 5000)
+    assert (find_id(kept), is_whole) == (7, False)
+    assert find_id(b'{"params": {"text": "x", "id": 1}}') is None
+
+
+def test_nothing_that_a_handler_or_its_child_prints_enters_the_stream(shelf):
+    calls = [
+        line(how, "tools/call", name="misbehave", arguments={"how": how})
+        for how in ("print", "child_prints")
+    ]
+    replies, log = piped(shelf, *calls)
+
+    assert [text(reply) for reply in replies] == ["done", "done"]
+    assert log.count("noise") == 4
+
+
+def test_a_child_reads_none_of_the_input(shelf_stdio):
+    assert text(shelf_stdio.call("misbehave", {"how": "child_reads"})) == "0"
+
+
+@pytest.mark.parametrize("how", ["exit", "raise"])
+def test_a_crash_is_internal_and_its_cause_is_only_logged(shelf_stdio, how):
+    reply = shelf_stdio.call("misbehave", {"how": how})
+
+    assert problem(reply)["code"] == "internal"
+    assert "ledger" not in json.dumps(reply)
+    assert problem(reply)["instance"] in shelf_stdio.log
+    assert text(shelf_stdio.call("echo", {"text": "alive"})) == "alive"
+
+
+def test_a_blocking_handler_holds_up_no_other(shelf_stdio, gate):
+    link = StdioLink(shelf_stdio, HANDSHAKE)
+    id = link.begin("tools/call", **gate.call | {"name": "block"})
+    gate.until("started")
+
+    assert "title" in text(link.call("get_book", {"id": 1}))
+    gate.release()
+    assert text(link.reply(id)) == "released"
+
+
+def test_every_piped_call_is_answered_even_past_the_limit_in_flight(shelf):
+    replies, _ = piped(shelf, *(echo(id, b'{"text": "%d"}' % id) for id in range(600)))
+
+    assert sorted((own["id"], text(own)) for own in replies) == [(n, str(n)) for n in range(600)]
+
+
+def test_the_end_of_input_ends_questions_and_subscriptions(shelf):
+    replies, _ = piped(
+        shelf,
+        line(1, "initialize", capabilities={"elicitation": {}}),
+        line(2, "tools/call", name="burn_book", arguments={"title": "unasked"}),
+        line(3, "subscriptions/listen", notifications={}, _meta=ENVELOPE),
+    )
+
+    by_id = {own.get("id"): own for own in replies}
+    assert problem(by_id[2])["code"] in ("declined", "confirmation_required")
+    assert by_id[3]["result"]["_meta"][f"{PREFIX}subscriptionId"] == 3
+
+
+def test_text_is_utf_8_in_any_locale(shelf):
+    env = {"PYTHONIOENCODING": "cp1252", "LANG": "C", "LC_ALL": "C", "PYTHONUTF8": "0"}
+    [reply], _ = piped(shelf, echo(1, '{"text": "本 é"}'.encode()), env=env)
+
+    assert text(reply) == "本 é"
+
+
+@posix
+def test_sigterm_lets_a_call_finish_and_takes_no_more(shelf, gate):
+    with shelf.stdio() as server:
+        server.send({"id": 1, "method": "tools/call", "params": gate.call})
+        gate.until("started")
+        server.process.terminate()
+
+        eventually(lambda: server.call("echo", {"text": "a"})["result"].get("isError"))
+        gate.release()
+        assert text(server.receive()) == "released"
+        assert server.process.wait(60) == 0
+
+
+@posix
+def test_sigterm_while_the_first_call_loads_loses_no_reply(shelf):
+    with shelf.stdio() as server:
+        server.send(echo(1, b'{"text": "kept"}'))
+        server.request("ping")
+        server.process.terminate()
+
+        assert text((server.others or [server.receive()])[0]) == "kept"
+        assert server.process.wait(60) == 0
+
+
+@posix
+@pytest.mark.slow
+def test_a_call_that_outlasts_the_drain_is_answered_as_cancelled(shelf, gate):
+    with shelf.stdio() as server:
+        server.send({"id": 1, "method": "tools/call", "params": gate.call})
+        gate.until("started")
+        server.process.terminate()
+
+        assert problem(server.receive())["code"] == "cancelled"
+        assert server.process.wait(60) == 0
+
+
+def test_a_client_that_has_gone_takes_its_calls_with_it(shelf, gate):
+    with shelf.start("mcp", stdin=-1, stdout=-1, stderr=-1, bufsize=0) as process:
+        process.stdin.write(line(1, "tools/call", **gate.call))
+        gate.until("started")
+        process.stdout.close()
+        process.stdin.write(echo(2, b'{"text": "a"}'))
+
+        assert process.wait(60) == 0
+        assert gate.has("cancelled")
+        assert b"Traceback" not in process.stderr.read()
+
+
+def test_an_alias_starts_the_server(shelf):
+    assert json.loads(shelf.run("mcp-server", input=line(1, "ping")).stdout)["result"] == {}
+
+
+def test_an_op_may_take_more_or_less_than_the_applications_limit(tmp_path):
+    spec = """
+        verbset: 1
+        name: sized
+        limits: {request_bytes: 2000}
+        ops:
+          large: &op
+            {reach: public, effect: read, args: {text: string}, handler: "sized:take",
+             description: Take text., request_bytes: 9000}
+          usual: {<<: *op, request_bytes: 2000}
+    """
+    app = build(tmp_path, spec, sized="def take(args, ctx): pass")
+    calls = (
+        line(own, "tools/call", name=own, arguments={"text": "x" * 5000})
+        for own in ("large", "usual")
+    )
+    by_id = {own["id"]: own for own in piped(app, *calls)[0]}
+
+    assert text(by_id["large"]) == "{}"
+    assert problem(by_id["usual"])["code"] == "too_large"
