@@ -25,8 +25,8 @@ errors:
 ops:
   run:
     description: >-
-      Hold one live episode, with a fresh field that `field mcp --attach` can join, and write its
-      summary when it ends. A signal or --duration ends it; the end of input does not.
+      Hold one live episode. It has a fresh field that `field mcp --attach` can join, and writes
+      its summary when it ends. A signal or --duration ends it; the end of input does not.
     reach: host
     effect: write
     group: Episodes
@@ -65,7 +65,7 @@ ops:
 
   episode_summary:
     description: >-
-      Summarize an episode: the one named, else the live one so far, else the last that ended.
+      Summarize an episode. That is the one named, else the live one so far, else the last that ended.
     reach: public
     effect: read
     group: Episodes

@@ -44,7 +44,13 @@ ops:
     args:
       place: {type: Place, positional: true}
       kind: {type: Kind, default: attention, short: k}
-      strength: {type: number, exclusiveMinimum: 0, maximum: 1000, default: 1, short: s}
+      strength:
+        type: number
+        exclusiveMinimum: 0
+        maximum: 1000
+        default: 1
+        short: s
+        description: How much it matters.
       agent: {type: string, minLength: 1, maxLength: 100, optional: true, description: Your name.}
       note: {type: string, minLength: 1, maxLength: 500, optional: true, description: Why.}
     returns:
@@ -74,8 +80,8 @@ ops:
 
   gradient:
     description: >-
-      Find which way the signals grow stronger: the branches just beneath a place, steepest first,
-      and the peak that always taking the steepest leads to. Without a place it starts at the top.
+      Find which way the signals grow stronger. It gives the branches just beneath a place, steepest
+      first, and the peak that the steepest lead to. Without a place it starts at the top.
     reach: public
     effect: read
     group: Signals

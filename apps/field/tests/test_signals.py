@@ -113,7 +113,10 @@ async def test_the_gradient_climbs_the_strongest_branch(field):
     await field.deposit_signal(place="docs/x", kind="claimed", strength=50)
 
     bugs = await field.gradient(kind="bug")
-    assert [(own.place, own.share) for own in bugs.slopes] == [("src", 7 / 12), ("docs", 5 / 12)]
+    assert [(own.place, own.share) for own in bugs.slopes] == [
+        ("src", 0.583333),
+        ("docs", 0.416667),
+    ]
     assert bugs.peak == "src/api/a"
     assert (await field.gradient()).peak == "docs/x"
     assert (await field.gradient(place="src/c")).peak == "src/c"

@@ -60,8 +60,8 @@ class Client(BaseClient):
         return await self._call("doctor", {})
 
     async def episode_summary(self, *, episode: str | MISSING = MISSING) -> Summary:
-        """Summarize an episode: the one named, else the live one so far, else the last that
-        ended.
+        """Summarize an episode. That is the one named, else the live one so far, else the last
+        that ended.
         """
         return await self._call("episode_summary", {"episode": episode})
 
@@ -76,9 +76,9 @@ class Client(BaseClient):
         kind: Kind | MISSING = MISSING,
         limit: int | MISSING = MISSING,
     ) -> GradientResult:
-        """Find which way the signals grow stronger: the branches just beneath a place, steepest
-        first, and the peak that always taking the steepest leads to. Without a place it
-        starts at the top.
+        """Find which way the signals grow stronger. It gives the branches just beneath a place,
+        steepest first, and the peak that the steepest lead to. Without a place it starts at
+        the top.
         """
         return await self._call("gradient", {"place": place, "kind": kind, "limit": limit})
 
@@ -136,8 +136,8 @@ class Client(BaseClient):
         duration: float | MISSING = MISSING,
         half_life: float | MISSING = MISSING,
     ) -> Summary:
-        """Hold one live episode, with a fresh field that `field mcp --attach` can join, and
-        write its summary when it ends. A signal or --duration ends it; the end of input does
+        """Hold one live episode. It has a fresh field that `field mcp --attach` can join, and
+        writes its summary when it ends. A signal or --duration ends it; the end of input does
         not.
         """
         return await self._call(

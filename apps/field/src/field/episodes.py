@@ -14,6 +14,7 @@ from field_api.models import Activity, Summary
 from field import places
 from field.database import Database
 from field.mutations import Mutations
+from field.rounding import rounded
 from field.signals import Clock, Signals
 from verbset import OpFailed
 
@@ -49,6 +50,7 @@ class Episode:
             self._acts[act, source] += 1
 
     def summary(self, ended_by: Literal["duration", "signal"] | None = None) -> Summary:
+        hottest = places.heat(self.field.signals.beneath())[:_HOTTEST]
         return Summary(
             episode=self.id,
             goal=self.goal,
@@ -59,7 +61,7 @@ class Episode:
             instrument_summary=self._activity(INSTRUMENT),
             parameters=self.field.signals.parameters,
             mutations=self.field.mutations.having(),
-            hottest=places.heat(self.field.signals.beneath())[:_HOTTEST],
+            hottest=[rounded(own) for own in hottest],
         )
 
     def _activity(self, only: str | None = None) -> Activity:

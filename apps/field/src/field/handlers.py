@@ -6,6 +6,7 @@ from typing import TypeVar
 from field_api import models
 
 from field import places
+from field.rounding import rounded
 from field.state import State
 from verbset import MISSING, Context, SyncContext
 from verbset.attach import Live
@@ -21,14 +22,15 @@ def deposit_signal(
         place, args.kind, args.strength, ctx.surface, _given(args.agent), _given(args.note)
     )
     ctx.state.count("deposits", ctx.surface)
-    return models.DepositSignalResult(signal=signal, source=ctx.surface)
+    return rounded(models.DepositSignalResult(signal=signal, source=ctx.surface))
 
 
 def sense(args: models.SenseArgs, ctx: SyncContext[State]) -> models.SenseResult:
     place = places.canonical(args.place)
     signals = ctx.state.field.signals.beneath(place, _given(args.kind))
     intensity = sum(own.intensity for own in signals)
-    return models.SenseResult(place=place, intensity=intensity, signals=signals[: args.limit])
+    shown = signals[: args.limit]
+    return rounded(models.SenseResult(place=place, intensity=intensity, signals=shown))
 
 
 def gradient(args: models.GradientArgs, ctx: SyncContext[State]) -> models.GradientResult:
@@ -39,7 +41,8 @@ def gradient(args: models.GradientArgs, ctx: SyncContext[State]) -> models.Gradi
         models.Slope(place=place, intensity=level, share=level / whole)
         for place, level in places.branches(start, levels)[: args.limit]
     ]
-    return models.GradientResult(intensity=whole, slopes=slopes, peak=places.peak(start, levels))
+    peak = places.peak(start, levels)
+    return rounded(models.GradientResult(intensity=whole, slopes=slopes, peak=peak))
 
 
 def snapshot(args: models.SnapshotArgs, ctx: SyncContext[State]) -> models.SnapshotResult:
@@ -50,7 +53,7 @@ def snapshot(args: models.SnapshotArgs, ctx: SyncContext[State]) -> models.Snaps
         source=ctx.surface,
         half_life=signals.parameters.half_life,
         total_places=len(heat),
-        places=heat[: args.limit],
+        places=[rounded(own) for own in heat[: args.limit]],
     )
 
 

@@ -14,23 +14,9 @@ COMMANDS: dict[str, Command] = {
         "Check that this installation is fit to run, and say how to mend what is not.",
         group="Built in",
     ),
-    "episode-summary": Command(
-        "episode_summary",
-        (
-            "Summarize an episode: the one named, else the live one so far, else the last "
-            "that ended."
-        ),
-        group="Episodes",
-    ),
+    "episode-summary": Command("episode_summary", "Summarize an episode.", group="Episodes"),
     "forget": Command("forget", "Remove a memory for good, and return it.", group="Memory"),
-    "gradient": Command(
-        "gradient",
-        (
-            "Find which way the signals grow stronger: the branches just beneath a place, "
-            "steepest first, and the peak that always taking the steepest leads to."
-        ),
-        group="Signals",
-    ),
+    "gradient": Command("gradient", "Find which way the signals grow stronger.", group="Signals"),
     "list-mutations": Command(
         "list_mutations",
         "List the mutations of this field, oldest first.",
@@ -48,14 +34,7 @@ COMMANDS: dict[str, Command] = {
         "Accept or reject a proposed mutation.",
         group="Mutations",
     ),
-    "run": Command(
-        "run",
-        (
-            "Hold one live episode, with a fresh field that `field mcp --attach` can "
-            "join, and write its summary when it ends."
-        ),
-        group="Episodes",
-    ),
+    "run": Command("run", "Hold one live episode.", group="Episodes"),
     "sense": Command(
         "sense",
         "Read the signals at a place and beneath it, strongest first.",

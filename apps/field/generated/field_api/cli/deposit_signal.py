@@ -32,7 +32,7 @@ class DepositSignalFlags(Flags):
         path=("strength",),
         reads="number",
         shows="NUMBER",
-        help="(at most 1000; more than 0; default 1)",
+        help="How much it matters. (at most 1000; more than 0; default 1)",
     )
     agent: str = flag("--agent", path=("agent",), help="Your name. (1 to 100 characters)")
     note: str = flag("--note", path=("note",), help="Why. (1 to 500 characters)")

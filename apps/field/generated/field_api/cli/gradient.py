@@ -38,9 +38,9 @@ PARSER = Parser(
     op="gradient",
     flags=GradientFlags,
     description=(
-        "Find which way the signals grow stronger: the branches just beneath a place, "
-        "steepest first, and the peak that always taking the steepest leads to. "
-        "Without a place it starts at the top."
+        "Find which way the signals grow stronger. It gives the branches just beneath "
+        "a place, steepest first, and the peak that the steepest lead to. Without a "
+        "place it starts at the top."
     ),
     examples=("--kind bug",),
 )

@@ -47,8 +47,8 @@ PARSER = Parser(
     op="run",
     flags=RunFlags,
     description=(
-        "Hold one live episode, with a fresh field that `field mcp --attach` can "
-        "join, and write its summary when it ends. A signal or --duration ends it; "
+        "Hold one live episode. It has a fresh field that `field mcp --attach` can "
+        "join, and writes its summary when it ends. A signal or --duration ends it; "
         "the end of input does not."
     ),
     render="field.rendering:summary",

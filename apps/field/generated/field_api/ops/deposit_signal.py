@@ -16,6 +16,7 @@ class DepositSignalArgs(Model):
     place: Place
     kind: Kind = "attention"
     strength: Annotated[Number, Field(gt=0, le=1000)] = 1
+    """How much it matters."""
     agent: Annotated[str, Field(min_length=1, max_length=100)] | MISSING = MISSING
     """Your name."""
     note: Annotated[str, Field(min_length=1, max_length=500)] | MISSING = MISSING

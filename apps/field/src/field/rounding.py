@@ -1,0 +1,22 @@
+"""Intensities are stored in full and told to six digits; the rest would only cost a reader time."""
+
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def rounded(model: Model) -> Model:
+    return type(model).model_validate(_rounded(model.model_dump()))
+
+
+def _rounded(value: Any) -> Any:
+    match value:
+        case float():
+            return float(f"{value:.6g}")
+        case list():
+            return [_rounded(item) for item in value]
+        case dict():
+            return {name: _rounded(item) for name, item in value.items()}
+    return value
