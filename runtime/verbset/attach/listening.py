@@ -45,7 +45,10 @@ def _publish(app: Application, manifest: manifests.Manifest) -> Path:
     path = manifests.path(app, manifest.name)
     remedy = f"Set {app.variable('live_dir')} to another folder."
     try:
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not path.parent.is_dir():
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            path.with_name(".gitignore").write_text("*\n")
+
         # Of two processes that start at once under one name, only one may find it free.
         with FileLock(path.with_name(".lock"), timeout=_SECONDS_FOR_LOCK):
             live = manifests.survey(app).live

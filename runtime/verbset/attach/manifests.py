@@ -74,15 +74,12 @@ def survey(app: Application) -> Survey:
         try:
             with file.open("rb") as opened:
                 written = json.loads(opened.read(_MOST_BYTES))
-            if written["format"] != FORMAT:
+            if written["format"] > FORMAT:
                 found.newer.append(file)
                 continue
             manifest = Manifest(str(written["name"]), int(written["pid"]), str(written["socket"]))
-        except FileNotFoundError:
-            continue
         except (OSError, ValueError, KeyError, TypeError, RecursionError):
-            found.stale.append(file)
-            continue
+            continue  # A manifest is written whole, so this is gone or is someone else's file.
 
         if manifest.is_live():
             found.live.append(manifest)

@@ -47,7 +47,7 @@ def config_set(args: Any, ctx: SyncContext[Any]) -> dict[str, Any]:
         if _has_null(value):
             raise values.Refused("cannot be saved with a null; `config unset` removes a value")
     except values.Refused as refusal:
-        raise InvalidArguments.of([Fault(("value",), f"{name} {refusal}")]) from None
+        raise InvalidArguments.of([Fault(("value",), f"for {name} {refusal}")]) from None
 
     with _config_file(app) as place, file.editing(place) as document:
         kept, *others = [key for key in document if values.named(app, key) == name] or [name]

@@ -200,11 +200,10 @@ def test_nothing_live_or_only_a_stale_manifest_is_no_session(app):
 
     with live(app, "hold", "one") as process:
         process.kill()
-    (app.folder / ".probe/live/torn.json").write_text("{")
+    (app.folder / ".probe/live/other.json").write_text("{")
     assert refused()
     assert live_session(app)["status"] == "warn"
 
-    (app.folder / ".probe/live/torn.json").unlink()
     with live(app, "hold", "one"):
         assert live_session(app)["status"] == "ok"
 
