@@ -1,0 +1,1 @@
+"""A Cosense wiki, read through the `cosense` command."""

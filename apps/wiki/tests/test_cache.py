@@ -1,0 +1,115 @@
+import json
+
+import pytest
+from wiki import index, links
+from wiki.cache import Cache
+from wiki.cosense import Cosense
+from wiki_api.settings import Settings
+
+P = "https://scrapbox.io/notes"
+
+
+def numbered(count):
+    return [{"title": f"page {n:04}", "links": ["x"] * n, "linked": n} for n in range(count)]
+
+
+def titles(ranking):
+    return [page["title"] for page in ranking["pages"]]
+
+
+def test_ranking_3000_pages_takes_three_list_requests(wiki):
+    wiki.publish([{**page, "links": []} for page in numbered(3000)])
+
+    assert titles(wiki.json("rank-pages", "linked", "--limit", 2)) == ["page 2999", "page 2998"]
+    assert titles(wiki.json("rank-pages", "title", "--limit", 1)) == ["page 0000"]
+    assert titles(wiki.json("rank-pages", "linked", "--order", "asc"))[0] == "page 0000"
+    walk = ["listPages", P, "--sort", "title", "--limit", "1000", "--skip"]
+    assert wiki.runs() == [[*walk, "0"], [*walk, "1000"], [*walk, "2000"]]
+
+
+async def test_the_index_lasts_fifteen_minutes(wiki, monkeypatch):
+    monkeypatch.setenv("STAND_IN_LOG", str(wiki.log))
+    cosense = Cosense(Settings(binary=wiki.env["WIKI_BINARY"]))
+    cache = Cache(wiki.folder, P, {})
+
+    for now, requests in (1000, 1), (1899, 0), (1900, 1), (500, 1):
+        await index.pages(cosense, cache, P, now)
+        assert len(wiki.runs()) == requests
+
+
+def test_an_untouched_page_is_not_read_twice_and_an_edited_one_is(wiki):
+    pages = numbered(4)
+    wiki.publish(pages)
+    assert wiki.json("sync")["read"] == 4
+    assert wiki.json("crawl")["read"] == 0
+    wiki.runs()
+
+    pages[0]["updated"] = "2031-03-04T00:30+00:00"  # The same instant, from another zone.
+    pages[1]["updated"] = "2031-03-04T09:31+09:00"
+    pages[2]["lines"] = ["edited within the minute"]
+    wiki.publish(pages)
+    wiki.json("sync")
+    assert sorted(url for _, url in wiki.runs("readPage")) == [f"{P}/page_0001", f"{P}/page_0002"]
+
+
+@pytest.mark.parametrize("can_write", [True, False])
+def test_ranking_by_links_resumes_and_says_what_it_covers(wiki, can_write):
+    wiki.publish(numbered(5))
+    env = {} if can_write else {"WIKI_CACHE_DIR": str(wiki.log / "not-a-folder")}
+    with wiki.stdio(env=env) as mcp:
+        replies = [mcp.call("cosense_rank_pages", {"by": "links", "budget": 2}) for _ in range(3)]
+
+    rankings = [reply["result"]["structuredContent"] for reply in replies]
+    assert [own["coverage"]["covered"] for own in rankings] == [2, 4, 5]
+    assert [own["coverage"]["complete"] for own in rankings] == [False, False, True]
+    assert [page["links"] for page in rankings[-1]["pages"]] == [4, 3, 2, 1, 0]
+    assert len(wiki.runs("readPage")) == 5
+
+
+def test_a_page_that_always_fails_does_not_hold_up_the_rest(wiki):
+    wiki.publish([{"title": "a", "broken": True}, {"title": "b"}])
+    first = wiki.run("sync", "--budget", 1)
+    assert json.loads(first.stdout)["failed"] == 1
+    assert "Skipped a" in first.stderr
+    assert wiki.json("sync", "--budget", 1)["covered"] == 1
+
+
+def test_the_cache_holds_no_text_and_a_corrupt_file_is_a_miss(wiki):
+    wiki.publish([{"title": name, "lines": ["private words"]} for name in "abc"])
+    wiki.json("sync")
+    files = sorted((wiki.folder / "home").rglob("format-1/*/*"))
+    assert not any("private words" in file.read_text() for file in files)
+
+    for file, junk in zip(files, [b"", b"\xff{", b"[]", b'{"stamp": 1}'], strict=True):
+        file.write_bytes(junk)
+    assert wiki.json("rank-pages", "links")["coverage"]["read"] == 3
+
+
+def test_the_url_lists_are_sorted_and_distinct_with_their_coverage_on_stderr(wiki):
+    image, other = "https://i.gyazo.com/1.png", "https://notgyazo.com/gyazo.com"
+    wiki.publish(
+        [
+            {"title": "a", "lines": [f"[{other} label]", f"[{image}]"]},
+            {"title": "b", "lines": [image]},
+            {"title": "c", "lines": ["https://unread.example"]},
+        ]
+    )
+    wiki.json("sync", "--budget", 2)
+
+    listed = wiki.run("list-urls")
+    assert listed.stdout == f"{image}\n{other}\n"
+    assert "2 of 3 pages" in listed.stderr
+    assert wiki.run("list-urls", "--host", "NotGyazo.com").stdout == f"{other}\n"
+    assert wiki.run("list-gyazo", "--with-page").stdout == f"{image}\ta\n{image}\tb\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "url"),
+    [
+        ("(see https://a.example/b).", "https://a.example/b"),
+        ("[https://a.example/b_(c) label]", "https://a.example/b_(c)"),
+        ("https://a.example/日本語、次", "https://a.example/日本語"),
+    ],
+)
+def test_a_url_ends_where_a_reader_would_end_it(text, url):
+    assert list(links.urls_in(text)) == [url]
