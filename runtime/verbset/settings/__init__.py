@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 from verbset.package import lazy
 
 if TYPE_CHECKING:
-    from verbset.settings.values import current
+    from verbset.settings.values import current, fallbacks, secrets
 else:
     # Lazy, so that asking for a folder does not import pydantic.
-    __getattr__ = lazy(__name__, {"current": "values"})
+    __getattr__ = lazy(__name__, dict.fromkeys(("current", "fallbacks", "secrets"), "values"))
 
-__all__ = ["current"]
+__all__ = ["current", "fallbacks", "secrets"]

@@ -2,7 +2,8 @@
 
 import logging
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from copy import deepcopy
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
@@ -40,27 +41,49 @@ class Found(NamedTuple):
 
 def current(app: Application) -> Any:
     """The application's `Settings` as they are now. Its errors name no path and no value."""
+    found = _now(app)
+    _require_valid(app, found)
+    values = {own.name: own.value for own in found if own.origin != "unset"}
+    return app.declared("settings:Settings").model_validate(deepcopy(values))
+
+
+def fallbacks(app: Application, wanted: Mapping[str, str]) -> dict[str, Any]:
+    """The JSON value of each argument whose setting has one. Other settings may be invalid."""
+    found = {own.name: own for own in _now(app) if own.origin != "unset"}
+    used = {argument: found[name] for argument, name in wanted.items() if name in found}
+    _require_valid(app, used.values())
+    return {name: deepcopy(own.value) for name, own in used.items() if own.value is not None}
+
+
+def secrets(app: Application) -> list[Any]:
+    """The values to keep out of logs and errors. It serves a call that is failing already."""
+    try:
+        return [own.value for own in _now(app) if declared(app)[own.name].secret]
+    except Exception:
+        return []
+
+
+def _now(app: Application) -> list[Found]:
+    # The file is read each time, since its size and its time can miss a quick edit.
     variables = tuple(os.environ.get(app.variable(name)) for name in declared(app))
     try:
-        settings = _model(app.package, file.read(file.path(app)), variables)
+        return _judged(app.package, file.read(file.path(app)), variables)
     except file.Unusable as error:
         raise error.at(f"The config file, which `{app.name} doctor` locates,") from None
-    return settings.model_copy(deep=True)
 
 
 @lru_cache(maxsize=16)
-def _model(package: str, contents: str, _variables: object) -> Any:
+def _judged(package: str, contents: str, _variables: object) -> list[Found]:
     app: Application = resolve(f"{package}.app:APP")
     written = file.parse(contents)
     for stray in strays(app, written):
         LOGGER.warning("%s: %s", file.NAME, stray)
+    return find_all(app, written)
 
-    found = find_all(app, written)
+
+def _require_valid(app: Application, found: Iterable[Found]) -> None:
     if wrong := [f"{complaint(app, own)} {remedy(app, own)}" for own in found if own.problem]:
         raise OpFailed(" ".join(wrong))
-
-    values = {own.name: own.value for own in found if own.origin != "unset"}
-    return adapter(app.declared("settings:Settings")).validate_python(values)
 
 
 def declared(app: Application) -> Mapping[str, Setting]:
