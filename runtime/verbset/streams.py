@@ -41,6 +41,13 @@ def flush_or_discard(stream: IO[Any]) -> None:
         discard(stream)
 
 
+def open_missing() -> None:
+    """A daemon may start us with a stream closed. The next file opened would take its number."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode, closefd=False))
+
+
 def use_utf8() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

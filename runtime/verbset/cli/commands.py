@@ -31,6 +31,7 @@ class BuiltIn(NamedTuple):
 
 
 def run_command(app: Application, argv: list[str], built_in: Mapping[str, BuiltIn]) -> int:
+    streams.open_missing()
     try:
         return _run(app, argv, built_in)
     except KeyboardInterrupt:

@@ -82,10 +82,6 @@ def _read_bytes(value: str, path: Steps, limits: Limits) -> str:
 def _place(spelling: str, parser: Parser) -> tuple[Steps, str]:
     """Where an undeclared flag points: under the longest declared flag that it extends."""
     flags = parser.declared.values()
-    for own in flags:
-        if spelling == ".".join(own.path):  # The spec's own spelling, as in `--dryRun`.
-            return own.path, "array" if own.repeats else own.reads
-
     owners = [own for own in flags if spelling.startswith(f"{own.spellings[0][2:]}.")]
     if not owners:
         return tuple(spelling.split(".")), parser.members

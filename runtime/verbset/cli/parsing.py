@@ -6,20 +6,21 @@ dispatch judges the arguments, in the words that every surface uses.
 
 import argparse
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import MISSING
 from itertools import pairwise
 from typing import Any, NamedTuple, NoReturn
 
 from argparse_dataclass import ArgumentParser
 
-from verbset.cli.flags import Flags, Parser
+from verbset.cli.flags import RESERVED, Flags, Parser
 from verbset.errors import Fault, InvalidArguments
 
 NEGATIVE_NUMBER = re.compile(r"-\.?\d[\d.eE+-]*$")
 
 _LONG_FLAG = re.compile(r"--[^\s=]+(?==|$)")
 _POSITIONALS = " positionals"
+_BATCH = 1000
 
 
 class Parsed(NamedTuple):
@@ -100,8 +101,7 @@ class _FlagParser(ArgumentParser):  # type: ignore[misc]
 
 def parse(parser: Parser, argv: Sequence[str]) -> Parsed:
     split = argv.index("--") if "--" in argv else len(argv)
-    switches = _switches(parser)
-    argv, literal = [switches.get(word, word) for word in argv[:split]], argv[split + 1 :]
+    argv, literal = list(_respelt(parser, argv[:split])), argv[split + 1 :]
 
     reader = _FlagParser(parser, argv)
     reader.add_argument(_POSITIONALS, nargs="*")
@@ -110,26 +110,47 @@ def parse(parser: Parser, argv: Sequence[str]) -> Parsed:
     for spelling in unknown:
         reader.add_argument(spelling, dest=spelling, action=_Value, nargs="?", default=MISSING)
 
-    namespace, stray = reader.parse_known_intermixed_args(argv)
-    if stray:
-        refuse((), f"{stray[0][:2]} is not a flag; put -- before a value that starts with a dash")
+    namespace = argparse.Namespace()
+    positionals: list[str] = []
+    for batch in _batches(argv, {*spellings, *reader._option_string_actions}):
+        _, stray = reader.parse_known_intermixed_args(batch, namespace)
+        if stray:
+            name = stray[0][:2]
+            refuse((), f"{name} is not a flag; put -- before a value that starts with a dash")
+        positionals += vars(namespace).pop(_POSITIONALS)
 
     given = {name: value for name, value in vars(namespace).items() if value is not MISSING}
-    positionals = [*given.pop(_POSITIONALS), *literal]
     texts = {name[2:]: given.pop(name) for name in unknown if name in given}
     undeclared = {name: True if text is None else text for name, text in texts.items()}
-    return Parsed(parser.flags(**given), positionals, undeclared)
+    return Parsed(parser.flags(**given), [*positionals, *literal], undeclared)
 
 
 def refuse(path: tuple[str, ...], detail: str) -> NoReturn:
     raise InvalidArguments.of([Fault(path, detail)])
 
 
-def _switches(parser: Parser) -> dict[str, str]:
-    """`--x=true` and `--x=false`, which scripts write, as `--x` and `--no-x`."""
-    return {
-        f"{own.spellings[0]}={value}": spelling
-        for own in parser.declared.values()
-        if own.negation
-        for value, spelling in (("true", own.spellings[0]), ("false", own.negation))
-    }
+def _batches(argv: Sequence[str], flags: set[str]) -> Iterator[Sequence[str]]:
+    """argparse takes time that grows with the square of the number of flags that it is given."""
+    start = 0
+    for index, word in enumerate(argv):
+        if index - start >= _BATCH and word.partition("=")[0] in flags:
+            yield argv[start:index]
+            start = index
+    yield argv[start:]
+
+
+def _respelt(parser: Parser, argv: Sequence[str]) -> Iterator[str]:
+    """Take an argument's own name, as in `--dryRun`, and the `--x=false` that scripts write."""
+    flags = parser.declared.values()
+    taken = {word for own in flags for word in (*own.spellings, own.negation, own.null, own.empty)}
+    taken.update(RESERVED)
+    by_name = {f"--{'.'.join(own.path)}": own.spellings[0] for own in flags}
+    negations = {own.spellings[0]: own.negation for own in flags if own.negation}
+
+    for word in argv:
+        name, equals, value = word.partition("=")
+        name = name if name in taken else by_name.get(name, name)
+        if name in negations and value in ("true", "false"):
+            yield name if value == "true" else negations[name]
+        else:
+            yield name + equals + value

@@ -32,7 +32,7 @@ def read(workshop):
         ("--dry-run --no-dry-run", {"dryRun": False}),
         ("--dry-run=false", {"dryRun": False}),
         ("--dry-run=true", {"dryRun": True}),
-        ("--dryRun false", {"dryRun": False}),
+        ("--dryRun=false", {"dryRun": False}),
         ("--labels abc", {"labels": ["abc"]}),
         ("--labels a -l b --labels=c", {"labels": ["a", "b", "c"]}),
         ("--labels '[7, 8]'", {"labels": ["[7, 8]"]}),
@@ -110,6 +110,17 @@ def test_a_line_that_cannot_be_read_names_the_cause(read, line, says):
         read(line)
     assert says in raised.value.detail
     assert "hunter2" not in raised.value.detail
+
+
+def test_a_very_long_line_is_read_whole_and_in_order(read):
+    numbers = [str(number) for number in range(20_000)]
+    line = " ".join(f"-l {own} {own}" for own in numbers)
+    assert read(f"--size 1 {line}") == {
+        "size": 1,
+        "labels": numbers,
+        "word": "0",
+        "more": numbers[1:],
+    }
 
 
 def test_a_word_without_a_place_is_refused(read):

@@ -139,6 +139,16 @@ def test_a_failure_keeps_its_status_when_nobody_reads_stderr(workshop):
         assert process.wait() == 7
 
 
+@posix
+def test_closed_streams_are_as_good_as_empty_ones(workshop):
+    def close():
+        os.close(0)
+        os.close(2)
+
+    with workshop.start("work", ".", stdout=PIPE, preexec_fn=close) as process:
+        assert (process.stdout.read(), process.wait()) == (b"{}\n", 0)
+
+
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
 @pytest.mark.parametrize("command", ["rows", "flood"])
 def test_a_full_disk_is_a_plain_failure(workshop, command):
