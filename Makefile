@@ -2,12 +2,13 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
+PIN := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 
 APPS := $(patsubst %/pyproject.toml,%,$(wildcard apps/*/pyproject.toml))
 APP_PACKAGES := $(wildcard apps/*/src/*/__init__.py apps/*/generated/*/__init__.py)
 SOURCE := runtime/verbset generator/verbset_generator generated/verbset_api $(dir $(APP_PACKAGES))
 
-.PHONY: demo test test-slow generate lint conformance pin
+.PHONY: demo test test-slow generate lint conformance bench pin
 
 demo: generate ## One call, answered by the CLI, HTTP and MCP.
 	$(BIN)/python apps/tracker/demo.py
@@ -32,9 +33,15 @@ lint: $(READY) ## ruff, mypy, the import contract, and that generated code is cu
 conformance: $(READY) tests/node/node_modules ## The official MCP suite; needs Node 22.
 	$(BIN)/python -m tests.conformance
 
-pin: ## Renew requirements-dev.txt; needs uv.
-	uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
-		pyproject.toml requirements-dev.in --output-file requirements-dev.txt
+bench: ## verbset beside its peers, installed as users install it. Options go in BENCH.
+	$(PYTHON) -m venv .tools/bench
+	.tools/bench/bin/pip install --quiet --no-deps --requirement benchmarks/requirements.txt
+	.tools/bench/bin/pip install --quiet --no-deps --force-reinstall .
+	.tools/bench/bin/python -m benchmarks $(BENCH)
+
+pin: ## Renew the pinned requirements; needs uv.
+	$(PIN) --all-extras requirements-dev.in --output-file requirements-dev.txt
+	$(PIN) benchmarks/requirements.in --output-file benchmarks/requirements.txt
 
 tests/node/node_modules: tests/node/package.json
 	npm install --prefix tests/node --no-package-lock --no-audit --no-fund

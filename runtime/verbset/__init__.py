@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from verbset.call import Call, Caller, Proceed
     from verbset.context import Context, SyncContext
-    from verbset.errors import OpError, OpFailed
+    from verbset.errors import Forbidden, OpError, OpFailed, Unauthenticated
 else:
     __getattr__ = lazy(
         __name__,
@@ -21,10 +21,12 @@ else:
             "Call": "call",
             "Caller": "call",
             "Context": "context",
+            "Forbidden": "errors",
             "OpError": "errors",
             "OpFailed": "errors",
             "Proceed": "call",
             "SyncContext": "context",
+            "Unauthenticated": "errors",
         },
     )
 
@@ -33,8 +35,10 @@ __all__ = [
     "Call",
     "Caller",
     "Context",
+    "Forbidden",
     "OpError",
     "OpFailed",
     "Proceed",
     "SyncContext",
+    "Unauthenticated",
 ]

@@ -10,6 +10,9 @@ from tests.harness.servers import Http, Stdio
 from verbset_generator import output, spec
 from verbset_generator.emit import emit
 
+# A user's shell has neither: one makes each process compile anew, and one hides a missing flush.
+_UNUSUAL = ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED")
+
 
 def build(folder, source, **modules):
     """Generate a package into `folder`, beside a module for each keyword.
@@ -42,7 +45,7 @@ class App:
 
         home = folder / "home"
         self.env = {
-            **os.environ,
+            **{name: value for name, value in os.environ.items() if name not in _UNUSUAL},
             "PYTHONPATH": os.pathsep.join(self.paths),
             "XDG_CONFIG_HOME": str(home / "config"),
             "XDG_DATA_HOME": str(home / "data"),

@@ -49,6 +49,11 @@ class Shell:
     def screen(self):
         return self._shown.decode(errors="replace")
 
+    @property
+    def foreground(self):
+        """The process group that has the terminal."""
+        return os.tcgetpgrp(self._terminal)
+
     def type(self, keys):
         os.write(self._terminal, keys.encode())
 

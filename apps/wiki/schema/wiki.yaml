@@ -8,7 +8,8 @@ audit: {arguments: all}
 
 mcp:
   prefix: cosense_
-  aliases: [mcp-server]
+  aliases: [--mcp-server, --mcp, mcp-server]
+  on_start: wiki.credentials:announce
   instructions: >-
     A Cosense wiki has no folders: its pages are short and joined by links, and much of what a page
     means is in the pages that link to it. Search for titles, browse the likely pages, then follow

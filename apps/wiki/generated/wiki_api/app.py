@@ -26,11 +26,12 @@ APP = Application(
         "sync": Access("operator", "write"),
     },
     description=(
-        "Read a Cosense (Scrapbox) wiki from an assistant or a shell. Nothing here "
-        "edits a page."
+        "Read a Cosense (Scrapbox) wiki from an assistant or a shell. Nothing "
+        "here edits a page."
     ),
     lifespan="wiki.cache:open_memory",
     checks={"binary": "wiki.checks:binary", "login": "wiki.checks:login"},
     has_settings=True,
-    mcp_aliases=("mcp-server",),
+    mcp_aliases=("--mcp-server", "--mcp", "mcp-server"),
+    mcp_on_start="wiki.credentials:announce",
 )

@@ -25,7 +25,9 @@ if TYPE_CHECKING:
 
 
 class Client(BaseClient):
-    """Read a Cosense (Scrapbox) wiki from an assistant or a shell. Nothing here edits a page."""
+    """Read a Cosense (Scrapbox) wiki from an assistant or a shell. Nothing here
+    edits a page.
+    """
 
     _app = APP
 
@@ -36,9 +38,9 @@ class Client(BaseClient):
         page_url: str | MISSING = MISSING,
         project_url: str | MISSING = MISSING,
     ) -> str:
-        """Read one page, with its metadata and the titles around it. A page with little or no
-        text can still matter: its context lives in its backlinks, so follow with
-        browse_related_pages.
+        """Read one page, with its metadata and the titles around it. A page with
+        little or no text can still matter: its context lives in its backlinks, so
+        follow with browse_related_pages.
 
         Give exactly one of: page_url, title.
         """
@@ -54,9 +56,9 @@ class Client(BaseClient):
         page_url: str | MISSING = MISSING,
         project_url: str | MISSING = MISSING,
     ) -> str:
-        """List the pages one and two links away from a page, backlinks included. This is where a
-        page's context is. A page with many backlinks acts as a category, and this lists its
-        members.
+        """List the pages one and two links away from a page, backlinks included.
+        This is where a page's context is. A page with many backlinks acts as a
+        category, and this lists its members.
 
         Give exactly one of: page_url, title.
         """
@@ -78,11 +80,15 @@ class Client(BaseClient):
         return await self._call("config_set", {"name": name, "value": value})
 
     async def config_unset(self, *, name: str) -> ConfigUnsetResult:
-        """Remove a setting from the config file, and print the value that then holds."""
+        """Remove a setting from the config file, and print the value that then
+        holds.
+        """
         return await self._call("config_unset", {"name": name})
 
     async def doctor(self) -> DoctorResult:
-        """Check that this installation is fit to run, and say how to mend what is not."""
+        """Check that this installation is fit to run, and say how to mend what is
+        not.
+        """
         return await self._call("doctor", {})
 
     async def list_gyazo(
@@ -91,21 +97,28 @@ class Client(BaseClient):
         with_page: bool | MISSING = MISSING,
         project_url: str | MISSING = MISSING,
     ) -> str:
-        """Print the Gyazo URLs in the pages that `sync` has read, sorted and each once."""
-        return await self._call("list_gyazo", {"with_page": with_page, "project_url": project_url})
+        """Print the Gyazo URLs in the pages that `sync` has read, sorted and each
+        once.
+        """
+        return await self._call(
+            "list_gyazo",
+            {"with_page": with_page, "project_url": project_url},
+        )
 
     async def list_pages(
         self,
         *,
         sort: (
-            Literal["updated", "created", "accessed", "linked", "views", "title"] | MISSING
+            Literal["updated", "created", "accessed", "linked", "views", "title"]
+            | MISSING
         ) = MISSING,
         limit: int | MISSING = MISSING,
         skip: int | MISSING = MISSING,
         project_url: str | MISSING = MISSING,
     ) -> Answer:
-        """List pages without their text; pinned ones come first. Sort by `linked` to find the
-        pages that act as categories, or by `updated` to see what is being worked on.
+        """List pages without their text; pinned ones come first. Sort by `linked` to
+        find the pages that act as categories, or by `updated` to see what is
+        being worked on.
         """
         return await self._call(
             "list_pages",
@@ -136,8 +149,9 @@ class Client(BaseClient):
         since: str | MISSING = MISSING,
         project_url: str | MISSING = MISSING,
     ) -> str:
-        """Tell who changed a page, when and how, renames included. It takes the page's id, which
-        browse_page and list_pages give, and which outlasts a rename.
+        """Tell who changed a page, when and how, renames included. It takes the
+        page's id, which browse_page and list_pages give, and which outlasts a
+        rename.
         """
         return await self._call(
             "page_changes",
@@ -148,7 +162,16 @@ class Client(BaseClient):
         self,
         *,
         by: (
-            Literal["lines", "chars", "linked", "links", "views", "updated", "created", "title"]
+            Literal[
+                "lines",
+                "chars",
+                "linked",
+                "links",
+                "views",
+                "updated",
+                "created",
+                "title",
+            ]
             | MISSING
         ) = MISSING,
         order: Literal["asc", "desc"] | MISSING = MISSING,
@@ -156,10 +179,10 @@ class Client(BaseClient):
         budget: int | MISSING = MISSING,
         project_url: str | MISSING = MISSING,
     ) -> RankPagesResult:
-        """Rank all pages of a project, by measures that list_pages cannot sort on too. `linked`
-        counts backlinks, and so finds categories; `links` counts outgoing links, and finds
-        indexes. Ranking by `links` must read pages: call again until `coverage.complete` is
-        true.
+        """Rank all pages of a project, by measures that list_pages cannot sort on
+        too. `linked` counts backlinks, and so finds categories; `links` counts
+        outgoing links, and finds indexes. Ranking by `links` must read pages:
+        call again until `coverage.complete` is true.
         """
         return await self._call(
             "rank_pages",
@@ -178,7 +201,9 @@ class Client(BaseClient):
         file_url: str,
         project_url: str | MISSING = MISSING,
     ) -> Answer:
-        """Give an uploaded file's name and type, and the text extracted from an image or PDF."""
+        """Give an uploaded file's name and type, and the text extracted from an
+        image or PDF.
+        """
         return await self._call(
             "read_file_info",
             {"file_url": file_url, "project_url": project_url},
@@ -192,21 +217,29 @@ class Client(BaseClient):
         sort: Literal["pageRank", "updated"] | MISSING = MISSING,
         project_url: str | MISSING = MISSING,
     ) -> Answer:
-        """Search the full text of a project. The answer is titles with a few matching lines, not
-        whole pages, so read the promising ones with browse_page. Use few words: each must
-        match.
+        """Search the full text of a project. The answer is titles with a few
+        matching lines, not whole pages, so read the promising ones with
+        browse_page. Use few words: each must match.
         """
         return await self._call(
             "search",
             {"query": query, "or": or_, "sort": sort, "project_url": project_url},
         )
 
-    async def search_vector(self, *, query: str, project_url: str | MISSING = MISSING) -> Answer:
-        """Find titles that are near a phrase in meaning. It compares titles and link texts, not
-        bodies, so use it to learn the wiki's own words for a subject, then browse or search
-        with those.
+    async def search_vector(
+        self,
+        *,
+        query: str,
+        project_url: str | MISSING = MISSING,
+    ) -> Answer:
+        """Find titles that are near a phrase in meaning. It compares titles and link
+        texts, not bodies, so use it to learn the wiki's own words for a subject,
+        then browse or search with those.
         """
-        return await self._call("search_vector", {"query": query, "project_url": project_url})
+        return await self._call(
+            "search_vector",
+            {"query": query, "project_url": project_url},
+        )
 
     async def sync(
         self,
@@ -214,5 +247,7 @@ class Client(BaseClient):
         budget: int | MISSING = MISSING,
         project_url: str | MISSING = MISSING,
     ) -> Coverage:
-        """Renew the page index, and cache the links and URLs of new and edited pages."""
+        """Renew the page index, and cache the links and URLs of new and edited
+        pages.
+        """
         return await self._call("sync", {"budget": budget, "project_url": project_url})

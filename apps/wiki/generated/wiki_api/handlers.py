@@ -32,14 +32,32 @@ if TYPE_CHECKING:
     LIFESPAN = Lifespan(wiki.cache.open_memory)
 
     Signature[BrowsePageArgs, str]().check(wiki.handlers.browse_page, LIFESPAN)
-    Signature[BrowseRelatedPagesArgs, str]().check(wiki.handlers.browse_related_pages, LIFESPAN)
+    Signature[BrowseRelatedPagesArgs, str]().check(
+        wiki.handlers.browse_related_pages,
+        LIFESPAN,
+    )
     Signature[ListGyazoArgs, str]().check(wiki.handlers.list_gyazo, LIFESPAN)
-    Signature[ListPagesArgs, Answer | Object]().check(wiki.handlers.list_pages, LIFESPAN)
-    Signature[ListProjectsArgs, Answer | Object]().check(wiki.handlers.list_projects, LIFESPAN)
+    Signature[ListPagesArgs, Answer | Object]().check(
+        wiki.handlers.list_pages,
+        LIFESPAN,
+    )
+    Signature[ListProjectsArgs, Answer | Object]().check(
+        wiki.handlers.list_projects,
+        LIFESPAN,
+    )
     Signature[ListUrlsArgs, str]().check(wiki.handlers.list_urls, LIFESPAN)
     Signature[PageChangesArgs, str]().check(wiki.handlers.page_changes, LIFESPAN)
-    Signature[RankPagesArgs, RankPagesResult | Object]().check(wiki.handlers.rank_pages, LIFESPAN)
-    Signature[ReadFileInfoArgs, Answer | Object]().check(wiki.handlers.read_file_info, LIFESPAN)
+    Signature[RankPagesArgs, RankPagesResult | Object]().check(
+        wiki.handlers.rank_pages,
+        LIFESPAN,
+    )
+    Signature[ReadFileInfoArgs, Answer | Object]().check(
+        wiki.handlers.read_file_info,
+        LIFESPAN,
+    )
     Signature[SearchArgs, Answer | Object]().check(wiki.handlers.search, LIFESPAN)
-    Signature[SearchVectorArgs, Answer | Object]().check(wiki.handlers.search_vector, LIFESPAN)
+    Signature[SearchVectorArgs, Answer | Object]().check(
+        wiki.handlers.search_vector,
+        LIFESPAN,
+    )
     Signature[SyncArgs, Coverage | Object]().check(wiki.handlers.sync, LIFESPAN)

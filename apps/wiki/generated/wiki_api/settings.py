@@ -13,7 +13,9 @@ class Settings(Model):
     cache_dir: str | MISSING = MISSING
     """Where the cache is kept."""
     default_project: str | MISSING = MISSING
-    """The project that a call means when it names none. It grants and forbids nothing."""
+    """The project that a call means when it names none. It grants and forbids
+    nothing.
+    """
     origins: list[str] = default(["https://scrapbox.io"])
     """The only servers that `cosense` is pointed at, since it sends them your token."""
     timeout: Annotated[Number, Field(gt=0)] = 60
@@ -27,7 +29,11 @@ SETTINGS = {
         description="The `cosense` command or its path.",
         default="cosense",
     ),
-    "cache_dir": Setting(type=str, reads="string", description="Where the cache is kept."),
+    "cache_dir": Setting(
+        type=str,
+        reads="string",
+        description="Where the cache is kept.",
+    ),
     "default_project": Setting(
         type=str,
         reads="string",

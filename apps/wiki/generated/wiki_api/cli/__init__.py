@@ -21,7 +21,11 @@ COMMANDS: dict[str, Command] = {
         "List every setting with its value and its origin.",
         group="Built in",
     ),
-    "config set": Command("config_set", "Save a setting in the config file.", group="Built in"),
+    "config set": Command(
+        "config_set",
+        "Save a setting in the config file.",
+        group="Built in",
+    ),
     "config unset": Command(
         "config_unset",
         "Remove a setting from the config file, and print the value that then holds.",
@@ -36,8 +40,14 @@ COMMANDS: dict[str, Command] = {
         "list_gyazo",
         "Print the Gyazo URLs in the pages that `sync` has read, sorted and each once.",
     ),
-    "list-pages": Command("list_pages", "List pages without their text; pinned ones come first."),
-    "list-projects": Command("list_projects", "List the projects that the user belongs to."),
+    "list-pages": Command(
+        "list_pages",
+        "List pages without their text; pinned ones come first.",
+    ),
+    "list-projects": Command(
+        "list_projects",
+        "List the projects that the user belongs to.",
+    ),
     "list-urls": Command(
         "list_urls",
         "Print the URLs in the pages that `sync` has read, sorted and each once.",
@@ -49,20 +59,23 @@ COMMANDS: dict[str, Command] = {
     "rank-pages": Command(
         "rank_pages",
         (
-            "Rank all pages of a project, by measures that list_pages cannot sort on too. "
-            "`linked` counts backlinks, and so finds categories; `links` counts outgoing "
-            "links, and finds indexes."
+            "Rank all pages of a project, by measures that list_pages cannot sort "
+            "on too. `linked` counts backlinks, and so finds categories; `links` "
+            "counts outgoing links, and finds indexes."
         ),
     ),
     "read-file-info": Command(
         "read_file_info",
         (
-            "Give an uploaded file's name and type, and the text extracted from an image "
-            "or PDF."
+            "Give an uploaded file's name and type, and the text extracted from "
+            "an image or PDF."
         ),
     ),
     "search": Command("search", "Search the full text of a project."),
-    "search-vector": Command("search_vector", "Find titles that are near a phrase in meaning."),
+    "search-vector": Command(
+        "search_vector",
+        "Find titles that are near a phrase in meaning.",
+    ),
     "sync": Command(
         "sync",
         "Renew the page index, and cache the links and URLs of new and edited pages.",

@@ -32,9 +32,10 @@ PARSER = Parser(
     op="browse_page",
     flags=BrowsePageFlags,
     description=(
-        "Read one page, with its metadata and the titles around it. A page with "
-        "little or no text can still matter: its context lives in its backlinks, so "
-        "follow with browse_related_pages.\n\nGive exactly one of: page_url, title."
+        "Read one page, with its metadata and the titles around it. A page "
+        "with little or no text can still matter: its context lives in its "
+        "backlinks, so follow with browse_related_pages.\n\nGive exactly one "
+        "of: page_url, title."
     ),
     examples=("'Getting started' --project-url help",),
 )

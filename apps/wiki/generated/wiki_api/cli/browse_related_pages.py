@@ -32,8 +32,9 @@ PARSER = Parser(
     op="browse_related_pages",
     flags=BrowseRelatedPagesFlags,
     description=(
-        "List the pages one and two links away from a page, backlinks included. This "
-        "is where a page's context is. A page with many backlinks acts as a category, "
-        "and this lists its members.\n\nGive exactly one of: page_url, title."
+        "List the pages one and two links away from a page, backlinks "
+        "included. This is where a page's context is. A page with many "
+        "backlinks acts as a category, and this lists its members.\n\nGive "
+        "exactly one of: page_url, title."
     ),
 )

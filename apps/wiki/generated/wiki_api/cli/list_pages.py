@@ -41,8 +41,8 @@ PARSER = Parser(
     op="list_pages",
     flags=ListPagesFlags,
     description=(
-        "List pages without their text; pinned ones come first. Sort by `linked` to "
-        "find the pages that act as categories, or by `updated` to see what is being "
-        "worked on."
+        "List pages without their text; pinned ones come first. Sort by "
+        "`linked` to find the pages that act as categories, or by `updated` "
+        "to see what is being worked on."
     ),
 )

@@ -7,7 +7,11 @@ from verbset.cli.flags import Flags, Parser, flag
 
 @dataclass(frozen=True)
 class ListUrlsFlags(Flags):
-    host: str = flag("--host", path=("host",), help="Only this host and its subdomains.")
+    host: str = flag(
+        "--host",
+        path=("host",),
+        help="Only this host and its subdomains.",
+    )
     with_page: bool = flag(
         "--with-page",
         path=("with_page",),

@@ -33,7 +33,8 @@ PARSER = Parser(
     op="page_changes",
     flags=PageChangesFlags,
     description=(
-        "Tell who changed a page, when and how, renames included. It takes the page's "
-        "id, which browse_page and list_pages give, and which outlasts a rename."
+        "Tell who changed a page, when and how, renames included. It takes "
+        "the page's id, which browse_page and list_pages give, and which "
+        "outlasts a rename."
     ),
 )

@@ -11,11 +11,20 @@ class RankPagesFlags(Flags):
         "--by",
         path=("by",),
         help=(
-            "(one of lines, chars, linked, links, views, updated, created, title; default "
-            '"linked")'
+            "(one of lines, chars, linked, links, views, updated, created, title; "
+            'default "linked")'
         ),
         position=0,
-        choices=("lines", "chars", "linked", "links", "views", "updated", "created", "title"),
+        choices=(
+            "lines",
+            "chars",
+            "linked",
+            "links",
+            "views",
+            "updated",
+            "created",
+            "title",
+        ),
     )
     order: str = flag(
         "--order",
@@ -37,8 +46,8 @@ class RankPagesFlags(Flags):
         reads="integer",
         shows="INTEGER",
         help=(
-            "The most pages to read in this call, when ranking by `links`. (0 to 1000; "
-            "default 100)"
+            "The most pages to read in this call, when ranking by `links`. (0 to "
+            "1000; default 100)"
         ),
     )
     project_url: str = flag(
@@ -55,10 +64,10 @@ PARSER = Parser(
     op="rank_pages",
     flags=RankPagesFlags,
     description=(
-        "Rank all pages of a project, by measures that list_pages cannot sort on too. "
-        "`linked` counts backlinks, and so finds categories; `links` counts outgoing "
-        "links, and finds indexes. Ranking by `links` must read pages: call again "
-        "until `coverage.complete` is true."
+        "Rank all pages of a project, by measures that list_pages cannot sort "
+        "on too. `linked` counts backlinks, and so finds categories; `links` "
+        "counts outgoing links, and finds indexes. Ranking by `links` must "
+        "read pages: call again until `coverage.complete` is true."
     ),
     examples=("links --budget 200",),
 )

@@ -25,7 +25,7 @@ PARSER = Parser(
     op="read_file_info",
     flags=ReadFileInfoFlags,
     description=(
-        "Give an uploaded file's name and type, and the text extracted from an image "
-        "or PDF."
+        "Give an uploaded file's name and type, and the text extracted from "
+        "an image or PDF."
     ),
 )

@@ -42,9 +42,9 @@ PARSER = Parser(
     op="search",
     flags=SearchFlags,
     description=(
-        "Search the full text of a project. The answer is titles with a few matching "
-        "lines, not whole pages, so read the promising ones with browse_page. Use few "
-        "words: each must match."
+        "Search the full text of a project. The answer is titles with a few "
+        "matching lines, not whole pages, so read the promising ones with "
+        "browse_page. Use few words: each must match."
     ),
     examples=("'keyboard shortcuts' --sort updated",),
 )

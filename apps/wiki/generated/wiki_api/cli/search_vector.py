@@ -28,8 +28,8 @@ PARSER = Parser(
     op="search_vector",
     flags=SearchVectorFlags,
     description=(
-        "Find titles that are near a phrase in meaning. It compares titles and link "
-        "texts, not bodies, so use it to learn the wiki's own words for a subject, "
-        "then browse or search with those."
+        "Find titles that are near a phrase in meaning. It compares titles "
+        "and link texts, not bodies, so use it to learn the wiki's own words "
+        "for a subject, then browse or search with those."
     ),
 )

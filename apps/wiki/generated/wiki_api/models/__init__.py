@@ -10,7 +10,11 @@ if typing.TYPE_CHECKING:
     from ..ops.browse_page import BrowsePageArgs
     from ..ops.browse_related_pages import BrowseRelatedPagesArgs
     from ..ops.config_get import ConfigGetArgs, ConfigGetResult
-    from ..ops.config_list import ConfigListArgs, ConfigListResult, ConfigListResultSettingsItem
+    from ..ops.config_list import (
+        ConfigListArgs,
+        ConfigListResult,
+        ConfigListResultSettingsItem,
+    )
     from ..ops.config_set import ConfigSetArgs, ConfigSetResult
     from ..ops.config_unset import ConfigUnsetArgs, ConfigUnsetResult
     from ..ops.doctor import DoctorArgs, DoctorResult, DoctorResultChecksItem

@@ -10,7 +10,9 @@ from ..models.answer import Answer
 
 
 class ListPagesArgs(Model):
-    sort: Literal["updated", "created", "accessed", "linked", "views", "title"] | MISSING = MISSING
+    sort: (
+        Literal["updated", "created", "accessed", "linked", "views", "title"] | MISSING
+    ) = MISSING
     limit: Annotated[Integer, Field(ge=1, le=1000)] | MISSING = MISSING
     skip: Annotated[Integer, Field(ge=0)] | MISSING = MISSING
     project_url: str

@@ -1,0 +1,1 @@
+"""verbset beside its peers, on the same ops. `make bench` runs it."""
