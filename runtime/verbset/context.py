@@ -92,6 +92,8 @@ class BaseContext(Generic[State_co]):
     async def _ask(self, message: str, form: Any, key: str | None) -> Any:
         from verbset.dispatch.asking import ask
 
+        if self._feed is not None:
+            await self._feed.drain()  # What was said before the question comes before it.
         self._asked += 1
         return await ask(self._call, key or f"question_{self._asked}", message, form)
 

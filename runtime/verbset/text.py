@@ -45,5 +45,14 @@ def read_each(texts: Sequence[str], reads: str) -> Any:
     return items
 
 
+def read_given(texts: Sequence[str], reads: str) -> Any:
+    """Read all that was given under one name. For an array, `reads` is its items', and `[]`."""
+    if reads.endswith("[]"):
+        return read_each(texts, reads.removesuffix("[]"))
+
+    values = [read(text, reads) for text in texts]
+    return values[0] if len(values) == 1 else values
+
+
 def _number(text: str) -> float:
     return int(text) if text.lstrip("+-").isdigit() else float(text)

@@ -1,7 +1,6 @@
 """A parsed command line as a call, and its outcome as an exit status."""
 
 import asyncio
-import gc
 from contextlib import AsyncExitStack
 
 from verbset import process
@@ -24,7 +23,6 @@ from verbset.package import resolve
 
 
 def call(app: Application, name: str, parser: Parser, parsed: parsing.Parsed) -> int:
-    gc.freeze()  # What is imported by now lives to the end, and collecting it would slow the exit.
     output = Output(parser, parsed.flags)
     if parser.deprecated is not None:
         output.status.show(Note(f"`{app.name} {name}` is deprecated. {parser.deprecated}".strip()))

@@ -57,11 +57,17 @@ def internal(cause: BaseException, op: LoadedOp | None = None, call: Call | None
 
 
 def redact(text: str, op: LoadedOp | None, call: Call | None) -> str:
-    """Take the values of secret arguments out of a text that a handler wrote."""
-    if op is None or call is None or not isinstance(call.arguments, dict):
+    """Take the values of secret arguments and settings out of a text that a handler wrote."""
+    if op is None or call is None:
         return text
 
-    given = [call.arguments[name] for name in op.declared.secret if name in call.arguments]
+    arguments = call.arguments if isinstance(call.arguments, dict) else {}
+    given = [arguments[name] for name in op.declared.secret if name in arguments]
+    if op.app.has_settings:
+        from verbset.settings import secrets
+
+        given += secrets(op.app)
+
     for secret in sorted(_texts(given), key=len, reverse=True):
         text = text.replace(secret, "[secret]").replace(repr(secret)[1:-1], "[secret]")
     return text
