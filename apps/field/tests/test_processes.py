@@ -121,6 +121,19 @@ def test_an_episode_in_the_background_of_an_interactive_shell(app):
             raise
 
 
+def test_an_episode_reads_its_terminal_after_fg_and_ends_when_that_closes(app):
+    with Shell("bash", app, "field") as shell:
+        shell.type("field run --goal demo --mcp --duration 120 &\r")
+        pid = episode_pid(app)
+        shell.type("fg\r")
+        eventually(lambda: shell.foreground == pid)
+        shell.type(LIST)
+        eventually(lambda: "field_deposit_signal" in shell.screen)
+
+    (path,) = eventually(lambda: [*app.folder.glob("data/episodes/*.json")])
+    assert json.loads(path.read_bytes())["ended_by"] == "signal"
+
+
 def test_the_duration_ends_an_episode(app):
     summary = app.json("run", "--goal", "demo", "--duration", "0.2", "--half-life", "5")
     assert (summary["ended_by"], summary["parameters"]["half_life"]) == ("duration", 5)
@@ -135,8 +148,8 @@ def test_a_snapshot_on_a_terminal_is_a_heat_table(app):
         eventually(lambda: "halve every 600 s" in shell.screen)
         screen = re.sub(r"\x1b\[[\d;?]*\w", "", shell.screen)
 
-    assert re.search(r"place +heat +total +bug +claimed", screen)
-    assert re.search(r"src/\[api\]\.py +█{16} +([78]\.\d\d) +\1 +·\s+docs +█{4} ", screen)
+    assert re.search(r"place +heat +total +kinds", screen)
+    assert re.search(r"src/\[api\]\.py +█{12} +([78]\.\d\d) +bug \1\s+docs +█{3} ", screen)
 
 
 def test_memory_survives_concurrent_writers_and_their_deaths(app):

@@ -23,8 +23,8 @@ APP = Application(
         "status": Access("public", "read"),
     },
     description=(
-        "Agents coordinate by leaving signals at named places, and sensing what "
-        "others left."
+        "Agents coordinate by leaving signals at named places, and sensing "
+        "what others left."
     ),
     lifespan="field.state:open_state",
     checks={"store": "field.checks:store"},

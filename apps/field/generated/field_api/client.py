@@ -34,7 +34,9 @@ if TYPE_CHECKING:
 
 
 class Client(BaseClient):
-    """Agents coordinate by leaving signals at named places, and sensing what others left."""
+    """Agents coordinate by leaving signals at named places, and sensing what others
+    left.
+    """
 
     _app = APP
 
@@ -47,21 +49,29 @@ class Client(BaseClient):
         agent: str | MISSING = MISSING,
         note: str | MISSING = MISSING,
     ) -> DepositSignalResult:
-        """Leave a signal at a place. It adds to what is there of the same kind, and halves with
-        each half-life.
+        """Leave a signal at a place. It adds to what is there of the same kind, and
+        halves with each half-life.
         """
         return await self._call(
             "deposit_signal",
-            {"place": place, "kind": kind, "strength": strength, "agent": agent, "note": note},
+            {
+                "place": place,
+                "kind": kind,
+                "strength": strength,
+                "agent": agent,
+                "note": note,
+            },
         )
 
     async def doctor(self) -> DoctorResult:
-        """Check that this installation is fit to run, and say how to mend what is not."""
+        """Check that this installation is fit to run, and say how to mend what is
+        not.
+        """
         return await self._call("doctor", {})
 
     async def episode_summary(self, *, episode: str | MISSING = MISSING) -> Summary:
-        """Summarize an episode. That is the one named, else the live one so far, else the last
-        that ended.
+        """Summarize an episode. That is the one named, else the live one so far,
+        else the last that ended.
         """
         return await self._call("episode_summary", {"episode": episode})
 
@@ -76,11 +86,14 @@ class Client(BaseClient):
         kind: Kind | MISSING = MISSING,
         limit: int | MISSING = MISSING,
     ) -> GradientResult:
-        """Find which way the signals grow stronger. It gives the branches just beneath a place,
-        steepest first, and the peak that the steepest lead to. Without a place it starts at
-        the top.
+        """Find which way the signals grow stronger. It gives the branches just
+        beneath a place, steepest first, and the peak that the steepest lead to.
+        Without a place it starts at the top.
         """
-        return await self._call("gradient", {"place": place, "kind": kind, "limit": limit})
+        return await self._call(
+            "gradient",
+            {"place": place, "kind": kind, "limit": limit},
+        )
 
     async def list_mutations(
         self,
@@ -97,8 +110,8 @@ class Client(BaseClient):
         value: float,
         reason: str | MISSING = MISSING,
     ) -> Mutation:
-        """Propose a new value for one of the field's parameters. Nothing changes until it is
-        accepted.
+        """Propose a new value for one of the field's parameters. Nothing changes
+        until it is accepted.
         """
         return await self._call(
             "propose_mutation",
@@ -114,17 +127,31 @@ class Client(BaseClient):
         limit: int | MISSING = MISSING,
     ) -> RecallResult:
         """Find memories, newest first. Without arguments it lists the newest."""
-        return await self._call("recall", {"query": query, "key": key, "tag": tag, "limit": limit})
+        return await self._call(
+            "recall",
+            {"query": query, "key": key, "tag": tag, "limit": limit},
+        )
 
-    async def remember(self, *, key: Key, text: str, tags: list[Tag] | MISSING = MISSING) -> Memory:
-        """Keep a fact across episodes. It never fades, and replaces any memory with the same
-        key.
+    async def remember(
+        self,
+        *,
+        key: Key,
+        text: str,
+        tags: list[Tag] | MISSING = MISSING,
+    ) -> Memory:
+        """Keep a fact across episodes. It never fades, and replaces any memory with
+        the same key.
         """
         return await self._call("remember", {"key": key, "text": text, "tags": tags})
 
-    async def resolve_mutation(self, *, id: int, decision: Literal["accept", "reject"]) -> Mutation:
-        """Accept or reject a proposed mutation. An accepted one holds from now on; the fading
-        that has already happened stays.
+    async def resolve_mutation(
+        self,
+        *,
+        id: int,
+        decision: Literal["accept", "reject"],
+    ) -> Mutation:
+        """Accept or reject a proposed mutation. An accepted one holds from now on;
+        the fading that has already happened stays.
         """
         return await self._call("resolve_mutation", {"id": id, "decision": decision})
 
@@ -136,9 +163,9 @@ class Client(BaseClient):
         duration: float | MISSING = MISSING,
         half_life: float | MISSING = MISSING,
     ) -> Summary:
-        """Hold one live episode. It has a fresh field that `field mcp --attach` can join, and
-        writes its summary when it ends. A signal or --duration ends it; the end of input does
-        not.
+        """Hold one live episode. It has a fresh field that `field mcp --attach` can
+        join, and writes its summary when it ends. A signal or --duration ends it;
+        the end of input does not.
         """
         return await self._call(
             "run",
@@ -165,5 +192,7 @@ class Client(BaseClient):
         return await self._call("snapshot", {"kind": kind, "limit": limit})
 
     async def status(self) -> StatusResult:
-        """Say whether this is a live episode, and give the field's parameters and size."""
+        """Say whether this is a live episode, and give the field's parameters and
+        size.
+        """
         return await self._call("status", {})

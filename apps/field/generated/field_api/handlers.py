@@ -48,7 +48,10 @@ if TYPE_CHECKING:
         LIFESPAN,
     )
     Signature[ForgetArgs, Memory | Object]().check(field.handlers.forget, LIFESPAN)
-    Signature[GradientArgs, GradientResult | Object]().check(field.handlers.gradient, LIFESPAN)
+    Signature[GradientArgs, GradientResult | Object]().check(
+        field.handlers.gradient,
+        LIFESPAN,
+    )
     Signature[ListMutationsArgs, ListMutationsResult | Object]().check(
         field.handlers.list_mutations,
         LIFESPAN,
@@ -57,7 +60,10 @@ if TYPE_CHECKING:
         field.handlers.propose_mutation,
         LIFESPAN,
     )
-    Signature[RecallArgs, RecallResult | Object]().check(field.handlers.recall, LIFESPAN)
+    Signature[RecallArgs, RecallResult | Object]().check(
+        field.handlers.recall,
+        LIFESPAN,
+    )
     Signature[RememberArgs, Memory | Object]().check(field.handlers.remember, LIFESPAN)
     Signature[ResolveMutationArgs, Mutation | Object]().check(
         field.handlers.resolve_mutation,
@@ -65,5 +71,11 @@ if TYPE_CHECKING:
     )
     Signature[RunArgs, Summary | Object]().check(field.handlers.run, LIFESPAN)
     Signature[SenseArgs, SenseResult | Object]().check(field.handlers.sense, LIFESPAN)
-    Signature[SnapshotArgs, SnapshotResult | Object]().check(field.handlers.snapshot, LIFESPAN)
-    Signature[StatusArgs, StatusResult | Object]().check(field.handlers.status, LIFESPAN)
+    Signature[SnapshotArgs, SnapshotResult | Object]().check(
+        field.handlers.snapshot,
+        LIFESPAN,
+    )
+    Signature[StatusArgs, StatusResult | Object]().check(
+        field.handlers.status,
+        LIFESPAN,
+    )

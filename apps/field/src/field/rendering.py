@@ -1,4 +1,4 @@
-"""The field as a heat table. A bar's length says what its colour does, so neither is needed."""
+"""The field as a heat table. A bar's length says what its colour does, so colour is optional."""
 
 from collections import Counter
 from typing import Any
@@ -8,8 +8,8 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-_BAR = 16
-_MOST_KINDS = 4
+_BAR = 12
+_WIDEST_KINDS = 24
 _COLOURS = ("blue", "cyan", "yellow", "red")
 
 
@@ -43,24 +43,16 @@ def summary(result: Any) -> RenderableType:
 
 
 def _heat_table(places: list[Any]) -> Table:
-    totals: Counter[str] = Counter()
-    for place in places:
-        totals.update(place["kinds"])
-    kinds = [kind for kind, _ in totals.most_common(_MOST_KINDS)]
-    has_others = len(totals) > len(kinds)
-
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     table.add_column("place", overflow="fold")
     table.add_column("heat", no_wrap=True)
-    for heading in ["total", *kinds, *["(other)"] * has_others]:
-        table.add_column(heading, justify="right", overflow="fold")
+    table.add_column("total", justify="right", no_wrap=True)
+    table.add_column("kinds", overflow="fold", max_width=_WIDEST_KINDS)
 
     for place in places:
-        own = place["kinds"]
-        others = sum(level for kind, level in own.items() if kind not in kinds)
-        levels = [place["intensity"], *(own.get(kind, 0) for kind in kinds), *[others] * has_others]
+        kinds = ", ".join(f"{kind} {level:.2f}" for kind, level in place["kinds"].items())
         bar = _bar(place["intensity"] / places[0]["intensity"])
-        table.add_row(Text(place["place"]), bar, *(f"{own:.2f}" if own else "·" for own in levels))
+        table.add_row(Text(place["place"]), bar, f"{place['intensity']:.2f}", kinds)
     return table
 
 

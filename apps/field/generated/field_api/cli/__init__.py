@@ -14,9 +14,21 @@ COMMANDS: dict[str, Command] = {
         "Check that this installation is fit to run, and say how to mend what is not.",
         group="Built in",
     ),
-    "episode-summary": Command("episode_summary", "Summarize an episode.", group="Episodes"),
-    "forget": Command("forget", "Remove a memory for good, and return it.", group="Memory"),
-    "gradient": Command("gradient", "Find which way the signals grow stronger.", group="Signals"),
+    "episode-summary": Command(
+        "episode_summary",
+        "Summarize an episode.",
+        group="Episodes",
+    ),
+    "forget": Command(
+        "forget",
+        "Remove a memory for good, and return it.",
+        group="Memory",
+    ),
+    "gradient": Command(
+        "gradient",
+        "Find which way the signals grow stronger.",
+        group="Signals",
+    ),
     "list-mutations": Command(
         "list_mutations",
         "List the mutations of this field, oldest first.",
@@ -40,7 +52,11 @@ COMMANDS: dict[str, Command] = {
         "Read the signals at a place and beneath it, strongest first.",
         group="Signals",
     ),
-    "snapshot": Command("snapshot", "See the whole field, hottest place first.", group="Signals"),
+    "snapshot": Command(
+        "snapshot",
+        "See the whole field, hottest place first.",
+        group="Signals",
+    ),
     "status": Command(
         "status",
         "Say whether this is a live episode, and give the field's parameters and size.",

@@ -22,8 +22,8 @@ class DepositSignalFlags(Flags):
         "-k",
         path=("kind",),
         help=(
-            "What a signal means, as a lower-case word such as `claimed`, `bug` or "
-            '`done`. (must match ^[a-z][a-z0-9_-]{0,31}$; default "attention")'
+            "What a signal means, as a lower-case word such as `claimed`, `bug` "
+            'or `done`. (must match ^[a-z][a-z0-9_-]{0,31}$; default "attention")'
         ),
     )
     strength: str = flag(
@@ -34,7 +34,11 @@ class DepositSignalFlags(Flags):
         shows="NUMBER",
         help="How much it matters. (at most 1000; more than 0; default 1)",
     )
-    agent: str = flag("--agent", path=("agent",), help="Your name. (1 to 100 characters)")
+    agent: str = flag(
+        "--agent",
+        path=("agent",),
+        help="Your name. (1 to 100 characters)",
+    )
     note: str = flag("--note", path=("note",), help="Why. (1 to 500 characters)")
 
 
@@ -42,8 +46,8 @@ PARSER = Parser(
     op="deposit_signal",
     flags=DepositSignalFlags,
     description=(
-        "Leave a signal at a place. It adds to what is there of the same kind, and "
-        "halves with each half-life."
+        "Leave a signal at a place. It adds to what is there of the same "
+        "kind, and halves with each half-life."
     ),
     examples=("src/api/auth.py --kind bug --strength 3 --note 'Tokens never expire'",),
 )

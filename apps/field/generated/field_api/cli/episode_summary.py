@@ -19,8 +19,8 @@ PARSER = Parser(
     op="episode_summary",
     flags=EpisodeSummaryFlags,
     description=(
-        "Summarize an episode. That is the one named, else the live one so far, else "
-        "the last that ended."
+        "Summarize an episode. That is the one named, else the live one so "
+        "far, else the last that ended."
     ),
     render="field.rendering:summary",
 )

@@ -21,8 +21,8 @@ class GradientFlags(Flags):
         "-k",
         path=("kind",),
         help=(
-            "What a signal means, as a lower-case word such as `claimed`, `bug` or "
-            "`done`. (must match ^[a-z][a-z0-9_-]{0,31}$)"
+            "What a signal means, as a lower-case word such as `claimed`, `bug` "
+            "or `done`. (must match ^[a-z][a-z0-9_-]{0,31}$)"
         ),
     )
     limit: str = flag(
@@ -38,9 +38,9 @@ PARSER = Parser(
     op="gradient",
     flags=GradientFlags,
     description=(
-        "Find which way the signals grow stronger. It gives the branches just beneath "
-        "a place, steepest first, and the peak that the steepest lead to. Without a "
-        "place it starts at the top."
+        "Find which way the signals grow stronger. It gives the branches just "
+        "beneath a place, steepest first, and the peak that the steepest lead "
+        "to. Without a place it starts at the top."
     ),
     examples=("--kind bug",),
 )

@@ -25,15 +25,19 @@ class ProposeMutationFlags(Flags):
         position=1,
         required=True,
     )
-    reason: str = flag("--reason", path=("reason",), help='(at most 500 characters; default "")')
+    reason: str = flag(
+        "--reason",
+        path=("reason",),
+        help='(at most 500 characters; default "")',
+    )
 
 
 PARSER = Parser(
     op="propose_mutation",
     flags=ProposeMutationFlags,
     description=(
-        "Propose a new value for one of the field's parameters. Nothing changes until "
-        "it is accepted."
+        "Propose a new value for one of the field's parameters. Nothing "
+        "changes until it is accepted."
     ),
     examples=("half_life 60 --reason 'Claims outlive the work'",),
 )

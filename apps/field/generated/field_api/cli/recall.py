@@ -11,12 +11,16 @@ class RecallFlags(Flags):
         "--query",
         path=("query",),
         help=(
-            "Words that must all occur in the key, the text or the tags, in any case. (at "
-            'most 200 characters; default "")'
+            "Words that must all occur in the key, the text or the tags, in any "
+            'case. (at most 200 characters; default "")'
         ),
         position=0,
     )
-    key: str = flag("--key", path=("key",), help="The name of a memory. (1 to 200 characters)")
+    key: str = flag(
+        "--key",
+        path=("key",),
+        help="The name of a memory. (1 to 200 characters)",
+    )
     tag: str = flag("--tag", path=("tag",), help="(1 to 50 characters)")
     limit: str = flag(
         "--limit",

@@ -34,8 +34,8 @@ PARSER = Parser(
     op="remember",
     flags=RememberFlags,
     description=(
-        "Keep a fact across episodes. It never fades, and replaces any memory with "
-        "the same key."
+        "Keep a fact across episodes. It never fades, and replaces any memory "
+        "with the same key."
     ),
     examples=("test-command 'Run make test before each commit' --tag build",),
 )

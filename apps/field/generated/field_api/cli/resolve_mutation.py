@@ -31,7 +31,7 @@ PARSER = Parser(
     op="resolve_mutation",
     flags=ResolveMutationFlags,
     description=(
-        "Accept or reject a proposed mutation. An accepted one holds from now on; the "
-        "fading that has already happened stays."
+        "Accept or reject a proposed mutation. An accepted one holds from now "
+        "on; the fading that has already happened stays."
     ),
 )

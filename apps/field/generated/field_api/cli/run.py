@@ -11,8 +11,8 @@ class RunFlags(Flags):
         "--goal",
         path=("goal",),
         help=(
-            "What the episode is for, and the name to attach by. (required; 1 to 200 "
-            "characters)"
+            "What the episode is for, and the name to attach by. (required; 1 to "
+            "200 characters)"
         ),
         required=True,
     )
@@ -37,8 +37,8 @@ class RunFlags(Flags):
         reads="number",
         shows="NUMBER",
         help=(
-            "The seconds in which a signal loses half; 600 unless given. (1e-06 to "
-            "1000000000)"
+            "The seconds in which a signal loses half; 600 unless given. (1e-06 "
+            "to 1000000000)"
         ),
     )
 
@@ -47,9 +47,9 @@ PARSER = Parser(
     op="run",
     flags=RunFlags,
     description=(
-        "Hold one live episode. It has a fresh field that `field mcp --attach` can "
-        "join, and writes its summary when it ends. A signal or --duration ends it; "
-        "the end of input does not."
+        "Hold one live episode. It has a fresh field that `field mcp "
+        "--attach` can join, and writes its summary when it ends. A signal or "
+        "--duration ends it; the end of input does not."
     ),
     render="field.rendering:summary",
 )

@@ -22,8 +22,8 @@ class SenseFlags(Flags):
         "-k",
         path=("kind",),
         help=(
-            "What a signal means, as a lower-case word such as `claimed`, `bug` or "
-            "`done`. (must match ^[a-z][a-z0-9_-]{0,31}$)"
+            "What a signal means, as a lower-case word such as `claimed`, `bug` "
+            "or `done`. (must match ^[a-z][a-z0-9_-]{0,31}$)"
         ),
     )
     limit: str = flag(

@@ -12,8 +12,8 @@ class SnapshotFlags(Flags):
         "-k",
         path=("kind",),
         help=(
-            "What a signal means, as a lower-case word such as `claimed`, `bug` or "
-            "`done`. (must match ^[a-z][a-z0-9_-]{0,31}$)"
+            "What a signal means, as a lower-case word such as `claimed`, `bug` "
+            "or `done`. (must match ^[a-z][a-z0-9_-]{0,31}$)"
         ),
     )
     limit: str = flag(

@@ -23,11 +23,12 @@ CATALOG = Catalog(
         "field_call_tool": "call_tool",
     },
     instructions=(
-        "Before you start on a file or a task, sense its place: a strong `claimed` "
-        "signal means that another agent is there. Follow the gradient of a kind, "
-        "such as `bug`, to find where work is wanted. Deposit a signal when you claim "
-        "or find something, and again while it stays true, since signals fade. Use "
-        "remember for what must outlast the episode."
+        "Before you start on a file or a task, sense its place: a strong "
+        "`claimed` signal means that another agent is there. Follow the "
+        "gradient of a kind, such as `bug`, to find where work is wanted. "
+        "Deposit a signal when you claim or find something, and again while "
+        "it stays true, since signals fade. Use remember for what must "
+        "outlast the episode."
     ),
     protocol_errors=True,
 )

@@ -9,7 +9,9 @@ from ..models.summary import Summary
 
 
 class EpisodeSummaryArgs(Model):
-    episode: Annotated[str, Pattern("^[0-9]{8}T[0-9]{6}Z-[0-9a-f]{6}$")] | MISSING = MISSING
+    episode: (
+        Annotated[str, Pattern("^[0-9]{8}T[0-9]{6}Z-[0-9a-f]{6}$")] | MISSING
+    ) = MISSING
     """An episode's id."""
 
 

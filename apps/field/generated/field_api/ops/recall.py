@@ -25,4 +25,9 @@ class RecallResult(Model):
     memories: list[Memory]
 
 
-OP = Op(name="recall", handler="field.handlers:recall", args=RecallArgs, returns=RecallResult)
+OP = Op(
+    name="recall",
+    handler="field.handlers:recall",
+    args=RecallArgs,
+    returns=RecallResult,
+)

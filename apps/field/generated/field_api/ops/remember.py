@@ -17,4 +17,9 @@ class RememberArgs(Model):
     tags: Annotated[list[Tag], Field(max_length=20)] = default([])
 
 
-OP = Op(name="remember", handler="field.handlers:remember", args=RememberArgs, returns=Memory)
+OP = Op(
+    name="remember",
+    handler="field.handlers:remember",
+    args=RememberArgs,
+    returns=Memory,
+)

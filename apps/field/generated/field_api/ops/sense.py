@@ -24,4 +24,9 @@ class SenseResult(Model):
     signals: list[Signal]
 
 
-OP = Op(name="sense", handler="field.handlers:sense", args=SenseArgs, returns=SenseResult)
+OP = Op(
+    name="sense",
+    handler="field.handlers:sense",
+    args=SenseArgs,
+    returns=SenseResult,
+)

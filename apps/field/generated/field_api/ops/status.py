@@ -22,4 +22,9 @@ class StatusResult(Model):
     proposed_mutations: Integer
 
 
-OP = Op(name="status", handler="field.handlers:status", args=StatusArgs, returns=StatusResult)
+OP = Op(
+    name="status",
+    handler="field.handlers:status",
+    args=StatusArgs,
+    returns=StatusResult,
+)
