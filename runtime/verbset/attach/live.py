@@ -63,7 +63,7 @@ class Live:
         dispatcher = self._context._dispatcher
         listener = self._held.enter_context(listening(dispatcher.app, self._name))
         if self._is_command:
-            logs.configure(quiet=self._quiet)
+            logs.join(quiet=self._quiet)
 
         self._tasks.append(asyncio.create_task(self._accept(listener)))
         if self._stdio:

@@ -3,11 +3,11 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 
 from verbset.declarations import Application
 from verbset.doctor import Finding, fail, ok, warn, writable
+from verbset.errors import OpFailed
 from verbset.fields.faults import count
 from verbset.package import resolve
 from verbset.settings import folders
@@ -82,7 +82,9 @@ class BuiltIn:
         return ok(f"All are valid. The config file is {shown}.")
 
     def jobs(self) -> Finding:
-        if find_spec("dbos") is None:
+        try:
+            resolve("verbset.jobs.extra:require")(self.app)
+        except OpFailed:
             return fail("The jobs extra is missing.", "Run `pip install 'verbset[jobs]'`.")
 
         folder = folders.data(self.app.name)

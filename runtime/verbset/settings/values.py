@@ -59,7 +59,7 @@ def secrets(app: Application) -> list[Any]:
     """The values to keep out of logs and errors. It serves a call that is failing already."""
     try:
         return [own.value for own in _now(app) if declared(app)[own.name].secret]
-    except Exception:
+    except Exception:  # noqa: BLE001
         return []
 
 

@@ -203,6 +203,7 @@ def test_nothing_live_or_only_a_stale_manifest_is_no_session(app):
     (app.folder / ".probe/live/other.json").write_text("{")
     assert refused()
     assert live_session(app)["status"] == "warn"
+    (app.folder / ".probe/live/other.json").unlink()
 
     with live(app, "hold", "one"):
         assert live_session(app)["status"] == "ok"

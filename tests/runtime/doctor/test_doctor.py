@@ -128,6 +128,21 @@ def test_a_remote_caller_is_told_no_path_and_no_exception(app):
         assert private not in json.dumps(result)
 
 
+def test_an_application_with_jobs_needs_a_data_folder(tmp_path):
+    spec = """
+    verbset: 1
+    name: porter
+    handlers: porter_handlers
+    ops:
+      carry: {description: Carry., reach: public, effect: write, job: true}
+    """
+    app = build(tmp_path, spec, porter_handlers="def carry(args, ctx): ...")
+    assert by_name(app.json("doctor"))["jobs"]["status"] == "ok"
+
+    done = app.run("doctor", env={"PORTER_DATA_DIR": str(tmp_path / "spec.yaml")})
+    assert "PORTER_DATA_DIR" in by_name(json.loads(done.stdout))["jobs"]["remedy"]
+
+
 def test_writable_looks_at_the_nearest_folder_that_exists(tmp_path):
     (tmp_path / "file").touch()
     assert doctor.writable(tmp_path / "not" / "yet")

@@ -36,9 +36,19 @@ ops:
     args:
       project: {type: string, setting: default_project}
     returns: text
+  echo:
+    description: Give the label.
+    reach: public
+    effect: read
+    args:
+      label: {type: string, setting: label}
+    returns: text
+  spill: {description: Fail with the token., reach: public, effect: read, args: {crash: boolean}}
 """
 
 HANDLERS = """
+from verbset import OpFailed
+
 def project(value):
     if " " in value:
         raise ValueError("a project's name has no space")
@@ -48,6 +58,12 @@ def token(value):
     if not value.startswith("t-"):
         raise ValueError(f"{value} does not start with t-")
     return value
+
+def echo(args, ctx):
+    return args.label
+
+def spill(args, ctx):
+    raise (RuntimeError if args.crash else OpFailed)(f"refused {ctx.settings.token}")
 
 def show(args, ctx):
     return f"{args.project} {ctx.settings.limit}"
@@ -293,6 +309,22 @@ async def test_a_secret_is_shown_nowhere(client, now, caplog):
     assert now().token == "t-hunter2"
     assert "config_set" in caplog.text
     assert "hunter2" not in json.dumps(shown) + caplog.text
+
+
+@pytest.mark.parametrize("crash", [False, True])
+async def test_a_handler_cannot_spill_a_secret(client, file, caplog, crash):
+    save(file, 'token = "t-hunter2"')
+    with pytest.raises(OpError) as failure:
+        await client("spill", {"crash": crash})
+
+    told = failure.value.detail + caplog.text
+    assert "refused [secret]" in told
+    assert "hunter2" not in told
+
+
+async def test_an_argument_needs_only_its_own_setting(client, file):
+    save(file, 'limit = 0\nlabel = "mine"')
+    assert await client("echo") == "mine"
 
 
 def test_a_handler_cannot_change_the_settings_of_the_next_call(now):
