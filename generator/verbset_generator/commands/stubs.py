@@ -67,7 +67,7 @@ def stubs(module: Module, handlers: Mapping[str, Op], classes: Classes) -> str:
 
 
 def _stub(function: str, op: Op, classes: Classes, imports: Imports) -> str:
-    context = imports.name("verbset", "SyncContext") + ("" if classes.spec.lifespan else "[None]")
+    context = imports.name("verbset", "SyncContext")
     parameters = (f"args: {imports.own('models', classes.args[op.name].name)}", f"ctx: {context}")
     returns = source.flat(result_annotation(op, Annotator(classes, imports), imports))
 

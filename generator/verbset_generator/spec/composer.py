@@ -108,8 +108,7 @@ class Composer:
 
     def _check_depth(self, height: int, place: Place) -> None:
         if len(self._open) + height > MOST_LEVELS:
-            message = f"this is nested deeper than the limit of {MOST_LEVELS} levels"
-            raise Refused(place, "too_deep", message, "Name the inner part under `types`.")
+            raise too_deep(place)
 
     def _finish(self, node: _Node) -> None:
         if node.anchor:
@@ -153,9 +152,18 @@ class Composer:
             table.put(name, node.value, Origin(key.place, place, node.raw))
 
 
+def too_deep(place: Place) -> Refused:
+    message = f"this is nested deeper than the limit of {MOST_LEVELS} levels"
+    return Refused(place, "too_deep", message, "Name the inner part under `types`.")
+
+
 def _merged(node: _Node) -> _Node:
+    table = node.value
     for base in node.bases:
         for name, value in base.items():
-            if name not in node.value.origins:
-                node.value.put(name, value, base.origins[name])
+            if name not in table.origins:
+                table.put(name, value, base.origins[name])
+
+    if node.bases:
+        table.origins = {name: table.origins[name] for name in table}
     return node

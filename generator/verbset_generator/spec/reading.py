@@ -6,7 +6,7 @@ import re
 import yaml
 
 from verbset_generator.problems import Place
-from verbset_generator.spec.composer import Composer, Refused
+from verbset_generator.spec.composer import Composer, Refused, too_deep
 from verbset_generator.spec.nodes import Table
 from verbset_generator.spec.report import Report
 
@@ -84,6 +84,8 @@ def _syntax_error(file: str, data: bytes, error: yaml.MarkedYAMLError) -> Refuse
     assert mark is not None
     place = Place(file, mark.line + 1, mark.column + 1)
 
+    if "nesting depth" in str(error.problem):  # libyaml reads ahead, and so meets its own limit.
+        return too_deep(place)
     if conflict := re.search(rb"^<{7} ", data, re.MULTILINE):
         place = _place_of(file, data, conflict.start())
         return Refused(place, "syntax", "this is a merge conflict marker", "Finish the merge.")

@@ -10,6 +10,7 @@ from referencing import Registry
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
+from verbset_generator.emit.schemas import DIALECT
 from verbset_generator.problems import Place
 from verbset_generator.spec.keywords import PATTERN_HINT, pattern_fault
 from verbset_generator.spec.nodes import Table
@@ -48,6 +49,10 @@ def _unusable(root: Table) -> Iterator[Fault]:
         schema, resolver = waiting.pop()
         if not isinstance(schema, Table) or id(schema) in same_value:
             continue
+
+        if schema.get("$schema", DIALECT).removesuffix("#") != DIALECT:
+            hint = "Rewrite it in 2020-12, and remove `$schema`."
+            yield schema.at("$schema"), f"`{schema['$schema']}` is not JSON Schema 2020-12", hint
 
         yield from _bad_patterns(schema)
         targets = []

@@ -1,0 +1,78 @@
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from verbset_generator import output
+
+MORE = "ops:\n  list: {reach: host, effect: read, returns: {items: {type: string, format: date}}}\n"
+
+
+def scaffold(verbset, files, *flags):
+    output.write_files({"schema/more.yaml": MORE, **files}, verbset.folder)
+    return verbset.run("scaffold", *flags)
+
+
+def test_appends_in_the_modules_own_style_and_only_once(verbset):
+    handlers = verbset.folder / "src" / "shelf" / "handlers.py"
+    mine = (
+        "\ufeffraise SystemExit('imported')\r\n"
+        "from verbset import SyncContext as Ctx\r\n"
+        "from .loans import lend\r\n"
+        "models = date = 'mine'"
+    )
+
+    done = scaffold(verbset, {"src/shelf/handlers.py": mine})
+    assert done.stdout == "Added list to src/shelf/handlers.py.\n"
+    added = handlers.read_bytes().decode().removeprefix(mine)
+    assert added.split("\r\n") == [
+        *("", "", ""),
+        "from builtins import list as list_",
+        "from datetime import date as date_",
+        "",
+        "from shelf_api import models as models_",
+        *("", ""),
+        "def list(args: models_.ListArgs, ctx: Ctx) -> list_[date_]:",
+        "    raise NotImplementedError",
+        "",
+    ]
+
+    assert verbset.run("scaffold").stdout == "No handler was added.\n"
+    assert handlers.read_bytes().decode() == mine + added
+
+
+@pytest.mark.parametrize(
+    ("source", "status", "said"),
+    [("x = 1\ndef lend(:\n", 1, ":2:1: syntax: "), ("from .a import *\n", 0, "unknown_handlers")],
+)
+def test_leaves_a_module_that_it_cannot_judge(source, status, said, verbset):
+    done = scaffold(verbset, {"shelf/handlers/__init__.py": source})
+
+    assert (done.returncode, said in done.stdout) == (status, True)
+    assert (verbset.folder / "shelf" / "handlers" / "__init__.py").read_text() == source
+
+
+def test_makes_the_package_where_told(verbset):
+    assert scaffold(verbset, {}, "--src", "code").returncode == 0
+    assert {path.name for path in (verbset.folder / "code" / "shelf").iterdir()} == {
+        "__init__.py",
+        "handlers.py",
+    }
+
+
+@pytest.mark.slow
+def test_every_kind_of_handler_passes_the_type_check(verbset):
+    library = Path(__file__).parents[1] / "spec" / "library.yaml"
+    shutil.copy(library, verbset.folder / "schema" / "shelf.yaml")
+    store = (
+        "from contextlib import AbstractContextManager, nullcontext\n"
+        "def open() -> AbstractContextManager[int]:\n    return nullcontext(1)\n"
+    )
+    assert scaffold(verbset, {"library/__init__.py": "", "library/store.py": store}).returncode == 0
+    assert verbset.run("generate", "--out", ".").returncode == 0
+
+    command = [sys.executable, "-m", "mypy", "--strict", "library", "lending"]
+    done = subprocess.run(command, cwd=verbset.folder, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout

@@ -1,0 +1,6 @@
+verbset: 1
+name: shelf
+ops:
+  lend:
+      reach: public
+    effect: read

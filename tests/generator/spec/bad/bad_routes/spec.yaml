@@ -1,0 +1,7 @@
+verbset: 1
+name: shelf
+ops:
+  lend: {reach: public, effect: write, http: GET /loans}
+  find: {reach: public, effect: read, http: GET /books?title=x}
+  show: {reach: public, effect: read, args: {id: integer}, http: "GET /books/{isbn}"}
+  scan: {reach: public, effect: read, args: {cover: string}, returns: string, http: {route: PUT /covers, body: cover, status: 204}}

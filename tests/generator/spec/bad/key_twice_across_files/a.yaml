@@ -1,0 +1,7 @@
+verbset: 1
+name: shelf
+ops:
+  lend:
+    reach: public
+    effect: read
+    description: Lend.

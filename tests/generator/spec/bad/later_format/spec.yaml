@@ -1,0 +1,2 @@
+verbset: 2
+name: shelf

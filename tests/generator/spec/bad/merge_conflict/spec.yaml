@@ -1,0 +1,7 @@
+verbset: 1
+name: shelf
+<<<<<<< HEAD
+version: 1
+=======
+version: 2
+>>>>>>> main

@@ -1,0 +1,5 @@
+verbset: 1
+name: shelf
+ops:
+  lend: {description: Lend a book.}
+  give:

@@ -1,0 +1,2 @@
+- lend
+- return

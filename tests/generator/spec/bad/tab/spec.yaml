@@ -1,0 +1,4 @@
+verbset: 1
+name: shelf
+ops:
+	lend: {}

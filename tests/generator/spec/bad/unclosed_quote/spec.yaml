@@ -1,0 +1,4 @@
+verbset: 1
+name: shelf
+description: "Books
+version: 1

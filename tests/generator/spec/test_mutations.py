@@ -1,0 +1,65 @@
+"""However a spec is damaged, it gets problems or a package, and never a traceback."""
+
+import copy
+import json
+import random
+from pathlib import Path
+
+from verbset_generator import spec
+from verbset_generator.emit import emit
+from verbset_generator.spec.nodes import plain
+from verbset_generator.spec.reading import read
+from verbset_generator.spec.report import Report
+
+SOURCE = (Path(__file__).parent / "library.yaml").read_bytes()
+DOCUMENT = plain(read("library.yaml", SOURCE, Report())[0])
+ODD_VALUES = [None, True, False, 0, -1, 1.5, 2.0, "", "x\n", "any", "object", [], {}, [None], [{}]]
+
+
+def entries(node):
+    keys = node if isinstance(node, dict) else range(len(node)) if isinstance(node, list) else ()
+    for key in keys:
+        yield node, key
+        yield from entries(node[key])
+
+
+def damaged_document(chance):
+    document = copy.deepcopy(DOCUMENT)
+    for _ in range(chance.choice([1, 1, 2, 4])):
+        (holder, key), (other, other_key) = chance.sample(list(entries(document)), 2)
+        borrowed = copy.deepcopy(other[other_key])
+        match chance.randrange(4):
+            case 0:
+                del holder[key]
+            case 1:
+                holder[key] = copy.deepcopy(chance.choice(ODD_VALUES))
+            case 2 if isinstance(holder, dict):
+                holder[str(other_key)] = borrowed
+            case _:
+                holder[key] = borrowed
+    return json.dumps(document).encode()
+
+
+def damaged_bytes(chance):
+    start = chance.randrange(len(SOURCE))
+    stray = chance.choice(b"\t\n :,-{}[]&*!|>'\"%@#\x00\xff")
+    return SOURCE[:start] + bytes([stray]) + SOURCE[start + chance.randrange(3) :]
+
+
+def survives(seed):
+    """Whether the damaged spec was still good."""
+    damage = damaged_document if seed % 4 else damaged_bytes
+    checked = spec.load_files({"spec.yaml": damage(random.Random(seed))})
+    if checked.spec is None:
+        assert any(problem.severity == "error" for problem in checked.problems)
+        assert {problem.place.file for problem in checked.problems} == {"spec.yaml"}
+        return False
+
+    for path, text in emit(checked.spec).items():
+        if path.endswith(".py"):
+            compile(text, path, "exec")
+    return True
+
+
+def test_no_damage_ends_in_a_traceback():
+    assert {survives(seed) for seed in range(80)} == {True, False}
