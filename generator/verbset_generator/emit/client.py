@@ -57,12 +57,13 @@ def _method(classes: Classes, op: Op, needed: Imports, checked: Imports) -> Meth
             parameter = before(union([parameter, missing]), f" = {missing}")
         parameters.append(after(f"{attributes[own.name]}: ", parameter))
 
-    given = source.mapping({own.name: attributes[own.name] for own in fields})
+    entries = tuple(after(f"{source.quoted(own.name)}: ", attributes[own.name]) for own in fields)
+    given: Code = Group("{", entries, "}")
     if not isinstance(args, Object) or args.extra is not None:
         others = names.unused("others", attributes.values())
         parameters.insert(1, "/")
         parameters.append(after(f"**{others}: ", annotator.plain(Scalar("any"))))
-        given = after(f"{others} | ", given) if fields else others
+        given = Group("{", (f"**{others}", *entries), "}") if fields else others
 
     returns = source.flat(result_annotation(op, annotator, checked))
     return Method(

@@ -13,6 +13,7 @@ Responses = dict[str, Any]
 
 # A dot keeps these apart from the names of a spec's types.
 _PROBLEM = "verbset.Problem"
+_EVENT = "verbset.Event"
 _JOB = "verbset.Job"
 
 _TEXT = {"type": "string"}
@@ -34,6 +35,15 @@ _PROBLEM_SCHEMA = {
     },
     "required": ["type", "code", "status", "title", "detail"],
 }
+_EVENT_SCHEMA = {
+    "type": "object",
+    "description": "One server-sent event.",
+    "properties": {
+        "event": {"enum": ["progress", "note", "chunk", "result", "error"]},
+        "data": {**_TEXT, "contentMediaType": "application/json"},
+    },
+    "required": ["event", "data"],
+}
 
 _BAD_CALL = Error("invalid_arguments", 400, title=errors.InvalidArguments.title)
 _UNCONFIRMED = Error(
@@ -49,7 +59,7 @@ class Answers:
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
         self._writer = Writer(spec.types, lambda name: SCHEMAS + name, result=True)
-        self._own: dict[str, Schema] = {_PROBLEM: _PROBLEM_SCHEMA}
+        self._own: dict[str, Schema] = {_PROBLEM: _PROBLEM_SCHEMA, _EVENT: _EVENT_SCHEMA}
 
     def definitions(self) -> dict[str, Schema]:
         return {**self._writer.definitions(), **self._own}
@@ -67,7 +77,7 @@ class Answers:
 
     def streamed(self, op: Op) -> Responses:
         about = "Events named progress, note and chunk, then one result or error. Data is JSON."
-        events = _response(about, "text/event-stream", {"schema": _TEXT})
+        events = _response(about, "text/event-stream", {"schema": {"$ref": SCHEMAS + _EVENT}})
         return {"200": events, **self._failures(_before_start(op))}
 
     def accepted(self, op: Op) -> Responses:

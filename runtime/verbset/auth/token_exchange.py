@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import quote_plus
 
 from verbset.auth.bearer import Bearer
-from verbset.auth.issuer import IssuerFault, request, unavailable
+from verbset.auth.issuer import Issuer, IssuerFault, request, unavailable
 from verbset.call import Caller
 from verbset.errors import Forbidden, Unauthenticated
 
@@ -21,6 +21,10 @@ _ACCESS_TOKEN = "urn:ietf:params:oauth:token-type:access_token"
 _DENIALS = ("invalid_request", "invalid_grant", "invalid_scope", "access_denied")
 _MOST_KEPT = 1000
 _MARGIN_SECONDS = 10
+
+
+class ExchangeMisconfigured(Exception):
+    """The operator's to mend, so the caller gets `internal` and the log gets the cause."""
 
 
 class TokenExchange:
@@ -49,19 +53,20 @@ class TokenExchange:
 
     async def token(self, caller: Caller | None, *, scopes: Sequence[str] = ()) -> str:
         """Give a token that stands for `ctx.caller` downstream. Raises an `OpError`."""
-        if not isinstance(caller, Bearer):
+        if not isinstance(caller, Bearer) or not hasattr(caller, "_grant"):
             raise Unauthenticated("This op needs a caller with an OAuth access token.")
 
+        inbound, issuer = caller._grant
         scope = scopes if isinstance(scopes, str) else " ".join(scopes)
-        key = sha256(f"{caller._token} {scope}".encode()).digest()
+        key = sha256(f"{inbound} {scope}".encode()).digest()
         token, until = self._kept.get(key, ("", 0))
         if time() < until:
             return token
 
         try:
-            answer = await self._ask(caller, scope)
+            answer = await self._ask(issuer, inbound, scope)
         except IssuerFault as fault:
-            LOGGER.error("Cannot exchange a token at %s: %s", caller._issuer.url, fault)
+            LOGGER.error("Cannot exchange a token at %s: %s", issuer.url, fault)
             raise unavailable() from None
 
         token, lifetime = str(answer["access_token"]), answer.get("expires_in")
@@ -72,24 +77,26 @@ class TokenExchange:
                 self._kept.popitem(last=False)
         return token
 
-    async def _ask(self, caller: Bearer, scope: str) -> dict[str, Any]:
+    async def _ask(self, issuer: Issuer, inbound: str, scope: str) -> dict[str, Any]:
         form = {
             "grant_type": _GRANT,
-            "subject_token": caller._token,
+            "subject_token": inbound,
             "subject_token_type": _ACCESS_TOKEN,
             "requested_token_type": _ACCESS_TOKEN,
             **self._target,
             **({"scope": scope} if scope else {}),
         }
-        url = caller._issuer.endpoint("token_endpoint")
+        url = issuer.endpoint("token_endpoint")
         status, answer = await request(url, form, self._headers)
 
         # Only the code is repeated: an issuer's description may quote the token.
         code = answer.get("error")
         if code in _DENIALS:
             raise Forbidden(f"The authorization server gives no token for this call ({code}).")
+        if status >= 500 or status == 429:
+            raise IssuerFault(f"it answers {status}")
         if status != 200 or not isinstance(answer.get("access_token"), str):
-            raise IssuerFault(f"it answers {status} with the error {code!a:.40}")
-        if answer["access_token"] == caller._token:
-            raise IssuerFault("it gives back the caller's own token")
+            raise ExchangeMisconfigured(f"the issuer answers {status} with the error {code!a:.40}")
+        if answer["access_token"] == inbound:
+            raise ExchangeMisconfigured("the issuer gives back the caller's own token")
         return answer

@@ -82,7 +82,10 @@ def _bearer(claims: Mapping[str, Any], token: str, issuer: Issuer) -> Bearer:
     granted = claims.get("scope", claims.get("scp"))
     scopes = granted.split() if isinstance(granted, str) else granted
     scopes = frozenset(map(str, scopes)) if isinstance(scopes, list) else frozenset()
-    return Bearer(id, scopes, claims, _token=token, _issuer=issuer)
+
+    bearer = Bearer(id, scopes, claims)
+    object.__setattr__(bearer, "_grant", (token, issuer))
+    return bearer
 
 
 def _refusal(reason: str) -> Unauthenticated:

@@ -15,7 +15,7 @@ from verbset.errors import OpFailed, RateLimited
 MOST_CALLERS = 10_000
 
 _SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400}
-_RATE = re.compile(rf"([1-9][0-9]*)\s*/\s*({'|'.join(_SECONDS)})")
+_RATE = re.compile(rf"([1-9][0-9]*) ?(?:/|per) ?([1-9][0-9]*)? ?({'|'.join(_SECONDS)})s?")
 
 
 class Rate(NamedTuple):
@@ -87,7 +87,7 @@ def _rate(app: Application, name: str, declared: str | None) -> Rate | None:
     found = _RATE.fullmatch(text)
     if found is None:
         raise OpFailed(f"{app.variable(name)} takes a rate such as 120/minute, or off, not {text}.")
-    return Rate(int(found[1]), _SECONDS[found[2]])
+    return Rate(int(found[1]), int(found[2] or 1) * _SECONDS[found[3]])
 
 
 def _key(call: Call) -> str:

@@ -36,12 +36,6 @@ def _located(route: Route, exchange: Exchange) -> dict[str, Any]:
     texts = parse_qs(exchange.query, keep_blank_values=True, errors="surrogateescape")
     if "{" in route.path:
         texts |= {name: [value] for name, value in variables(route, exchange.path).items()}
-    return {name: _read(own, route.reads.get(name, "string")) for name, own in texts.items()}
-
-
-def _read(texts: list[str], reads: str) -> Any:
-    if reads.endswith("[]"):
-        return text.read_each(texts, reads.removesuffix("[]"))
-
-    values = [text.read(own, reads) for own in texts]
-    return values[0] if len(values) == 1 else values
+    return {
+        name: text.read_given(own, route.reads.get(name, "string")) for name, own in texts.items()
+    }

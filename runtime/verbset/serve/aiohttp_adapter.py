@@ -49,7 +49,7 @@ class _AiohttpExchange(Exchange):
     async def _prepare(self, response: web.StreamResponse) -> None:
         self.begun = True
         self.response = response
-        response.headers.update(self.always)
+        response.headers.update(self.always, Server="verbset")
         if "Connection" in self.always:
             response.force_close()
         await response.prepare(self._request)

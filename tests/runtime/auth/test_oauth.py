@@ -233,6 +233,16 @@ def test_a_gateway_exchanges_the_token(server, downstream, issuer):
     assert "eyJ" not in server.log + downstream.log + json.dumps(seen)
 
 
+def test_a_wrong_client_secret_is_the_operators_fault(depot, issuer, downstream):
+    env = {"DOWNSTREAM_URL": downstream.url, "DOWNSTREAM_SECRET": "a wrong secret"}
+    with protected(serve, depot, issuer, env=env) as server:
+        response = server.call("relay", headers=bearer(issuer.token(server.audience)))
+        assert response.json()["code"] == "internal"
+        assert "invalid_client" in server.log
+        assert "eyJ" not in server.log
+        assert "wrong secret" not in server.log
+
+
 def test_invented_key_ids_do_not_flood_the_issuer(server, issuer):
     before, started = issuer.log.count("GET /jwks"), time.monotonic()
     for number in range(30):

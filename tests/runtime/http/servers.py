@@ -1,6 +1,7 @@
 """The depot application, and the two servers that can carry an application."""
 
 import json
+import re
 import socket
 import sys
 from copy import copy
@@ -47,10 +48,10 @@ def carrier(request):
 
 
 def events(text):
-    fields = [
-        dict(line.split(": ", 1) for line in own.split("\n")) for own in text.split("\n\n")[:-1]
-    ]
-    return [(own["event"], json.loads(own["data"])) for own in fields]
+    *blocks, rest = text.split("\n\n")
+    assert rest == ""
+    pairs = [re.fullmatch("event: (.*)\ndata: (.*)", own).groups() for own in blocks if own != ":"]
+    return [(name, json.loads(data)) for name, data in pairs]
 
 
 def rpc(server, method, params=None, **options):

@@ -14,7 +14,7 @@ from tests.runtime.http.servers import ADA, BOB, Gate, rpc
 from verbset.dispatch.rates import MOST_CALLERS, Counters, Rate
 
 EVE = {"X-Api-Key": "key-of-eve"}
-RATES = {"DEPOT_PER_CALLER": "3/hour", "DEPOT_PER_PROCESS": "7/hour"}
+RATES = {"DEPOT_PER_CALLER": "3/hour", "DEPOT_PER_PROCESS": "7 per 60 minutes"}
 
 NARROW = """
     verbset: 1

@@ -1,10 +1,11 @@
-"""A gate is a path. A handler makes `GATE.entered` or `GATE.cancelled`, and ends once GATE exists."""
+"""A gate is a path. A handler makes GATE.entered or GATE.cancelled, and ends once GATE exists."""
 
 import asyncio
 import os
 import sys
 import time
 from contextlib import asynccontextmanager
+from dataclasses import asdict
 from datetime import date
 from pathlib import Path
 
@@ -137,7 +138,7 @@ async def whoami(args, ctx):
         "id": caller.id,
         "scopes": sorted(caller.scopes),
         "claims": dict(caller.claims),
-        "shown": repr(caller),
+        "shown": repr([caller, vars(caller), asdict(caller)]),
     }
 
 

@@ -35,7 +35,10 @@ ops:
     examples: [{args: {id: 1}}]
 
   pack:
-    description: Pack a crate. <img src=x onerror="document.title='run'"> **stays** text.
+    description: |
+      Pack a crate.
+
+      <img src=x onerror="document.title='run'"> **stays** text.
     reach: public
     effect: write
     args:
