@@ -44,8 +44,11 @@ async def perform(
     except Suspended:
         return peer.input_required()
     except OpError as error:
-        if isinstance(error.__cause__, CannotAsk):
-            methods = (question.method for question in error.__cause__.questions.values())
+        cause = error.__cause__
+        while isinstance(cause, BaseExceptionGroup):
+            cause = cause.exceptions[0]
+        if isinstance(cause, CannotAsk):
+            methods = (question.method for question in cause.questions.values())
             raise protocol.missing_capability({CAPABILITIES[own]: {} for own in methods}) from None
         raise
 
@@ -67,12 +70,9 @@ def challenge(request: Request, error: OpError) -> None:
 
 def read_arguments(binding: Binding, given: Mapping[str, Any]) -> dict[str, Any]:
     """Read text by each argument's declared type, as flags and queries are read."""
-    return {name: _read(value, binding.reads.get(name, "string")) for name, value in given.items()}
-
-
-def _read(value: Any, reads: str) -> Any:
-    if not isinstance(value, str):
-        return value
-    if reads.endswith("[]"):
-        return text.read_each([value], reads.removesuffix("[]"))
-    return text.read(value, reads)
+    return {
+        name: text.read_given([own], binding.reads.get(name, "string"))
+        if isinstance(own, str)
+        else own
+        for name, own in given.items()
+    }

@@ -5,7 +5,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import Field, ValidationError
 
 from verbset.dispatch import published
-from verbset.errors import InvalidArguments, UnknownOp
+from verbset.errors import Fault, InvalidArguments, UnknownOp
 from verbset.fields import Integer, Model, adapter, faults
 from verbset.mcp import listings, outcomes, ranking
 from verbset.mcp.ranking import LONGEST_QUERY, MOST_HITS, USUAL_HITS
@@ -70,5 +70,12 @@ def _judge(model: type[Arguments], arguments: dict[str, Any]) -> Arguments:
     try:
         judged: Arguments = adapter(model).validate_python(arguments)
     except ValidationError as error:
-        raise InvalidArguments.of(faults.of(error)) from None
+        raise InvalidArguments.of(_helpful(own, model) for own in faults.of(error)) from None
     return judged
+
+
+def _helpful(fault: Fault, model: type[Model]) -> Fault:
+    if fault.detail != faults.UNKNOWN:
+        return fault
+    near = faults.suggestion(str(fault.path[-1]), [*model.model_fields])
+    return Fault(fault.path, fault.detail + near)

@@ -66,9 +66,9 @@ class McpEndpoint:
     async def _post(self, exchange: Exchange, message: Message) -> None:
         version = exchange.headers.get("mcp-protocol-version", _VERSION_WITHOUT_HEADER).strip()
         is_modern = message.is_modern or version not in HANDSHAKE
-        is_opening = not is_modern and message.method == "initialize"
+        is_opening = not is_modern and message.method == "initialize" and not self._stateless
         kept = None if is_modern or is_opening else self._find_session(exchange)
-        session = Session(version) if kept is None else kept.session
+        session = Session(version, is_lasting=is_opening) if kept is None else kept.session
 
         if not message.is_request:
             session.take(message)
@@ -80,7 +80,7 @@ class McpEndpoint:
             if is_modern:
                 headers.check(self._server, request, exchange.headers)
                 await self._answer(request, reply)
-            elif is_opening and not self._stateless:
+            elif is_opening:
                 await self._open_session(exchange, request)
             else:
                 await self._answer_detached(request, reply, kept)

@@ -1,15 +1,16 @@
-"""Writes a stream's lines in a thread and in batches, so that a slow reader stops no loop."""
+"""Writes a stream's lines. What could block goes out in a thread, so that it stops no loop."""
 
 import asyncio
 from collections.abc import Callable
 
 from verbset.dispatch.threads import Threads
+from verbset.mcp.sink import Sink
 
 
 class Outbox:
-    def __init__(self, write: Callable[[bytes], None], after_writing: Callable[[], None]) -> None:
-        self._write = write
-        self._after_writing = after_writing
+    def __init__(self, sink: Sink, on_broken: Callable[[], None]) -> None:
+        self._sink = sink
+        self._on_broken = on_broken
         self._loop = asyncio.get_running_loop()
         self._lines: list[bytes] = []
         self._written: asyncio.Future[None] | None = None
@@ -26,7 +27,11 @@ class Outbox:
 
     async def send(self, line: bytes) -> None:
         """Write a line, waiting while the reader is behind."""
-        await asyncio.shield(self.post(line))
+        is_idle = self._writer is None or self._writer.done()
+        if is_idle and self._sink.write_if_room(line + b"\n"):
+            self._check()
+        else:
+            await asyncio.shield(self.post(line))
 
     async def close(self, seconds: float) -> None:
         """Write what is left, unless the reader takes longer than this."""
@@ -39,6 +44,10 @@ class Outbox:
         while self._written is not None:
             data, written = b"".join(self._lines), self._written
             self._lines, self._written = [], None
-            await self._threads.run(self._write, data)
+            await self._threads.run(self._sink.write, data)
             written.set_result(None)
-            self._after_writing()
+            self._check()
+
+    def _check(self) -> None:
+        if self._sink.is_broken:
+            self._on_broken()

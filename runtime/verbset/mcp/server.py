@@ -114,7 +114,7 @@ class Server:
     def _result(self, message: Message, session: Session) -> dict[str, Any]:
         match message.method, message.is_modern:
             case "server/discover", True:
-                about = self._about(has_tasks=self._has_tasks)
+                about = self._about(can_subscribe=True, has_tasks=self._has_tasks)
                 return {"supportedVersions": protocol.VERSIONS, **about, **UNCACHED}
             case "initialize", False:
                 return self._initialize(message.params, session)
@@ -132,14 +132,14 @@ class Server:
         return {
             "protocolVersion": session.version,
             "serverInfo": self._meta[f"{PREFIX}serverInfo"],
-            **self._about(has_tasks=False),
+            **self._about(can_subscribe=session.is_lasting, has_tasks=False),
         }
 
-    def _about(self, *, has_tasks: bool) -> dict[str, Any]:
+    def _about(self, *, can_subscribe: bool, has_tasks: bool) -> dict[str, Any]:
         catalog = self.catalog
         capabilities: dict[str, Any] = {"tools": {}, "logging": {}}
         if catalog.resources:
-            capabilities["resources"] = {"subscribe": True}
+            capabilities["resources"] = {"subscribe": can_subscribe}
         if catalog.prompts:
             capabilities["prompts"] = {}
         if catalog.resources or catalog.prompts:

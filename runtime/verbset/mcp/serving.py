@@ -15,6 +15,7 @@ from verbset.mcp.outbox import Outbox
 from verbset.mcp.protocol import Message, RpcError
 from verbset.mcp.request import Request
 from verbset.mcp.server import Server
+from verbset.mcp.sink import Sink
 from verbset.mcp.stdio import Stream, takes_slot
 
 _LAST_SECONDS = 1.0
@@ -26,7 +27,7 @@ class Serving:
         self._server = stream.server
         self._session = stream.session
         self._loop = asyncio.get_running_loop()
-        self._outbox = Outbox(stream.write, self._check_reader)
+        self._outbox = Outbox(stream.sink, on_broken=partial(self._end, within=0))
         self._calls: set[asyncio.Task[None]] = set()
         self._listens: set[asyncio.Task[None]] = set()
         self._unanswered: dict[asyncio.Task[None] | None, Message] = {}
@@ -61,10 +62,6 @@ class Serving:
         if within is not None:
             self._loop.call_later(within, self._abandoned.cancel)
 
-    def _check_reader(self) -> None:
-        if self._stream.is_broken:
-            self._end(within=0)
-
     def _follows(self, uri: str) -> bool:
         return uri in self._session.subscribed
 
@@ -93,16 +90,11 @@ class Serving:
             if message is None:
                 self._end(within=process.DRAIN_SECONDS if self._stream.is_stopped else None)
             elif not message.is_request:
-                self._session.take(message)
-                self._forget_cancelled()
+                self._unanswered.pop(self._session.take(message), None)
             elif self._ended.is_set():
                 self._outbox.post(outcomes.failure(message, Busy("The server is stopping.")))
             else:
                 self._start(message)
-
-    def _forget_cancelled(self) -> None:
-        for task in [task for task in self._unanswered if task and task.cancelling()]:
-            del self._unanswered[task]
 
     def _start(self, message: Message) -> None:
         task = self._loop.create_task(self._answer(message))
@@ -146,7 +138,7 @@ async def serve_socket(
     with connection:
         connection.setblocking(True)
         server = Server(dispatcher.app, surface, dispatcher)
-        stream = Stream(server, connection.recv, connection.sendall)
+        stream = Stream(server, connection.recv, Sink(connection.sendall))
         stream.start()
         serving = asyncio.create_task(Serving(stream).run())
         try:

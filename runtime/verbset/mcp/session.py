@@ -18,8 +18,10 @@ CAPABILITIES = {
 class Session:
     """Only the event loop touches `running`, `awaited` and the methods."""
 
-    def __init__(self, version: str = HANDSHAKE[0]) -> None:
+    def __init__(self, version: str = HANDSHAKE[0], *, is_lasting: bool = True) -> None:
         self.version = version
+        self.is_lasting = is_lasting
+        """Whether it outlives one request, as a subscription needs."""
         self.answerable: frozenset[str] = frozenset()
         self.log_level = "info"
         self.subscribed: frozenset[str] = frozenset()
@@ -37,13 +39,15 @@ class Session:
         self.running[id] = task
         task.add_done_callback(forget)
 
-    def take(self, message: Message) -> None:
-        """Act on a message that gets no reply."""
+    def take(self, message: Message) -> "asyncio.Task[Any] | None":
+        """Act on a message that gets no reply, and give the task that it cancelled, if any."""
         id = message.params.get("requestId")
         if message.method is None:
             self._resolve(message.id, message.params)
         elif message.method == "notifications/cancelled" and is_id(id) and id in self.running:
             self.running[id].cancel()
+            return self.running[id]
+        return None
 
     def stop_asking(self) -> None:
         """No answer can arrive any more, so let no call wait for one."""

@@ -6,6 +6,7 @@ call comes or a listing suggests that one will, and only then imports asyncio an
 
 import os
 import signal
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -19,6 +20,8 @@ from verbset.mcp.protocol import Message, RpcError, Unreadable
 from verbset.mcp.request import Request
 from verbset.mcp.server import LISTEN, Server
 from verbset.mcp.session import Session
+from verbset.mcp.sink import Sink
+from verbset.package import resolve
 
 # A client that only wanted the listing closes the stream within this time, and pays for no import.
 _SECONDS_BEFORE_WARMING = 0.05
@@ -27,27 +30,23 @@ _SECONDS_BEFORE_WARMING = 0.05
 class Stream:
     """The blocking half of one client's stream. `None` in the inbox is the end of input."""
 
-    def __init__(
-        self, server: Server, read: Callable[[int], bytes], write: Callable[[bytes], object]
-    ) -> None:
+    def __init__(self, server: Server, read: Callable[[int], bytes], sink: Sink) -> None:
         self.server = server
+        self.sink = sink
         self.session = Session()
         self.slots = Semaphore(server.app.limits.in_flight)
         self.listed = Event()
         self.wanted = Event()
-        self.is_broken = False
         self.is_stopped = False
         self._read = read
-        self._write = write
-        self._writing = Lock()
         self._handing = Lock()
         self._inbox: list[Message | None] = []
         self._wake: Callable[[], object] | None = None
 
     @classmethod
     def standard(cls, server: Server) -> Self:
-        source, sink = streams.claim_stdin(), streams.claim_stdout().fileno()
-        return cls(server, partial(os.read, source), partial(_write_all, sink))
+        source, sink = streams.claim_stdin(), Sink.of_descriptor(streams.claim_stdout().fileno())
+        return cls(server, partial(os.read, source), sink)
 
     def start(self) -> None:
         Thread(target=self._read_all, daemon=True).start()
@@ -56,13 +55,6 @@ class Stream:
         """End the input early, before there is an event loop to do so."""
         self.is_stopped = True
         self._hand_over(None)
-
-    def write(self, data: bytes) -> None:
-        with self._writing:
-            try:
-                self._write(data)
-            except OSError:
-                self.is_broken = True
 
     def on_message(self, wake: Callable[[], object] | None) -> None:
         """Have `wake` called, from the reader, whenever the inbox stops being empty."""
@@ -83,35 +75,39 @@ class Stream:
         try:
             with suppress(OSError):
                 for line, is_whole in lines.read_lines(self._read, limit):
-                    reply = self._receive(line) if is_whole else lines.too_large(line, limit)
-                    if reply is not None:
-                        self.write(reply + b"\n")
+                    if is_whole:
+                        self._receive(line)
+                    else:
+                        self._answer(lines.too_large(line, limit))
         finally:
             self._hand_over(None)
 
-    def _receive(self, line: bytes) -> bytes | None:
+    def _receive(self, line: bytes) -> None:
         try:
             message = protocol.parse(line)
-        except Unreadable as error:
-            return error.reply
-
-        if not message.is_request:
-            if self.wanted.is_set():
+            if message.is_request:
+                self._take_request(message)
+            elif self.wanted.is_set():
                 self._hand_over(message)
-            return None
-
-        try:
-            reply = self.server.answer_at_once(Request(message, self.session))
+        except Unreadable as error:
+            self._answer(error.reply)
         except RpcError as error:
-            return error.reply(message.id)
+            self._answer(error.reply(message.id))
 
-        if reply is None:
-            if takes_slot(message):
-                self.slots.acquire()  # A full house pauses reading.
-            self._hand_over(message)
-        elif message.method == "tools/list":
-            self.listed.set()
-        return reply
+    def _take_request(self, message: Message) -> None:
+        reply = self.server.answer_at_once(Request(message, self.session))
+        if reply is not None:
+            self._answer(reply)
+            if message.method == "tools/list":
+                self.listed.set()
+            return
+
+        if takes_slot(message):
+            self.slots.acquire()  # A full house pauses reading.
+        self._hand_over(message)
+
+    def _answer(self, reply: bytes) -> None:
+        self.sink.write(reply + b"\n")
 
     def _hand_over(self, message: Message | None) -> None:
         with self._handing:
@@ -131,6 +127,9 @@ def takes_slot(message: Message) -> bool:
 
 def serve(app: Application, *, quiet: bool = False) -> int:
     stream = Stream.standard(Server(app))
+    if app.mcp_on_start:
+        print(resolve(app.mcp_on_start)(), file=sys.stderr)
+
     # In a thread, because the signal may find the main thread holding one of the stream's locks.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: Thread(target=stream.stop).start())
@@ -143,10 +142,3 @@ def serve(app: Application, *, quiet: bool = False) -> int:
 
         serve_process(stream, quiet=quiet)
     return 0
-
-
-def _write_all(descriptor: int, data: bytes) -> None:
-    # Unbuffered: a thread that holds the lock of a buffered file would abort the exit of Python.
-    rest = memoryview(data)
-    while rest:
-        rest = rest[os.write(descriptor, rest) :]

@@ -87,6 +87,10 @@ async def listen(server: Server, request: Request) -> dict[str, Any]:
 
 async def subscribe(server: Server, request: Request) -> dict[str, Any]:
     uri = request.message.text("uri")
+    if not request.session.is_lasting:
+        raise RpcError(
+            protocol.INVALID_REQUEST, "A subscription needs a session, and this has none."
+        )
     if not _is_offered(server, request, uri):
         raise resources.refusal(request, uri, UnknownOp())
 

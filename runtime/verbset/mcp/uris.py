@@ -6,11 +6,7 @@ from urllib.parse import parse_qsl, unquote
 
 LONGEST = 2048
 
-_EXPRESSION = re.compile(r"\{([+?]?)([^{}]+)\}")
-
-
-def variables(template: str) -> list[str]:
-    return [name for _, names in _EXPRESSION.findall(template) for name in names.split(",")]
+_EXPRESSION = re.compile(r"\{(\+?)([^{}]+)\}")
 
 
 def match(template: str, uri: str) -> dict[str, str] | None:

@@ -110,7 +110,9 @@ class HttpLink(Link):
         if self.is_modern and "method" in message:
             params = message.get("params", {})
             name = params.get("name") or params.get("uri") or params.get("taskId")
-            headers |= {"Mcp-Method": message["method"]} | ({"Mcp-Name": name} if name else {})
+            headers["Mcp-Method"] = message["method"]
+            if isinstance(name, str) and name.isascii():
+                headers["Mcp-Name"] = name
         return headers
 
     def post(self, message, headers=None):

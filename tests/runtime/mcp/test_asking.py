@@ -53,10 +53,11 @@ def test_the_user_fills_in_an_argument_that_was_left_out(link, transport, versio
 
 
 @pytest.mark.parametrize("capabilities", [{}, {"elicitation": {"url": {}}}])
-def test_a_client_that_takes_no_forms_is_not_asked(transport, capabilities):
-    assert problem(transport(HANDSHAKE, capabilities).call("enrol"))["code"] == "op_failed"
+@pytest.mark.parametrize("tool", ["enrol", "poll"])
+def test_a_client_that_takes_no_forms_is_not_asked(transport, capabilities, tool):
+    assert problem(transport(HANDSHAKE, capabilities).call(tool))["code"] == "op_failed"
 
-    error = transport(MODERN, capabilities).call("enrol")["error"]
+    error = transport(MODERN, capabilities).call(tool)["error"]
     assert (error["code"], error["data"]) == (-32021, {"requiredCapabilities": {"elicitation": {}}})
 
 

@@ -3,14 +3,13 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from mcp import Client, MCPError, StdioServerParameters, types
 
 from tests import node
 from tests.runtime.mcp.links import HANDSHAKE, MODERN
-
-TRACKER = node.FOLDER.parents[1] / "apps" / "tracker"
 
 
 @pytest.fixture(params=["stdio", "http"])
@@ -101,13 +100,12 @@ def test_the_inspectors_strict_lint_finds_nothing_in_the_tracker(tmp_path, era):
         "MCP_INSPECTOR_SECRET_STORE": "memory",
         "MCP_AUTO_OPEN_ENABLED": "false",
     }
-    server = [sys.executable, "tracker_api", "mcp"]
+    server = [Path(sys.executable).with_name("tracker"), "mcp"]
     options = ["--protocol-era", era, "--method", "tools/list", "--strict"]
-    options += ["-e", f"PYTHONPATH={TRACKER / 'generated'}"]
     done = subprocess.run(
         [node.node, node.PROGRAMS / "mcp-inspector", "--cli", *server, *options],
         env=env,
-        cwd=TRACKER / "generated",
+        cwd=tmp_path,
         capture_output=True,
         text=True,
         check=False,

@@ -90,6 +90,10 @@ def test_a_search_is_held_to_its_schema(link, arguments):
     assert problem(link.call("search_tools", arguments))["code"] == "invalid_arguments"
 
 
+def test_a_misspelt_argument_names_the_near_match(link):
+    assert "did you mean" in problem(link.call("search_tools", {"qeury": "x"}))["detail"]
+
+
 def test_only_prefix_protocol_errors_and_leniency_hold_together(tmp_path):
     app = build(tmp_path, SPEC, depot_handlers="def weigh(args, ctx): return 'heavy'")
     with app.stdio() as server:

@@ -116,6 +116,8 @@ def test_stateless_replicas_keep_no_sessions_and_share_a_key(shelf):
     with shelf.serve("--stateless", env=env) as one, shelf.serve("--stateless", env=env) as other:
         link = HttpLink(one, HANDSHAKE)
         assert "Mcp-Session-Id" not in link.headers
+        assert link.about["capabilities"]["resources"] == {"subscribe": False}
+        assert "error" in link.request("resources/subscribe", uri="shelf://books/1")
         assert problem(link.request("tools/call", **call))["code"] == "confirmation_required"
 
         asked = HttpLink(one, MODERN).request("tools/call", **call)["result"]

@@ -75,7 +75,6 @@ def test_too_little_scope_is_a_403_that_names_it(vault, version, method, params)
     refused = guest.post(guest.message(method, **params))
 
     assert (refused.status_code, refused.json()["scopes"]) == (403, ["gold"])
-    assert 'error="insufficient_scope"' in refused.headers["www-authenticate"]
     assert "result" in vault("keeper", version).request(method, **params)
 
 

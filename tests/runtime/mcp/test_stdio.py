@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -32,24 +33,20 @@ def piped(app, *lines, **options):
     return [json.loads(own) for own in done.stdout.splitlines()], done.stderr.decode()
 
 
-def test_listing_imports_nothing_heavy_and_opens_no_state(shelf):
-    methods = ["tools/list", "resources/list", "resources/templates/list", "prompts/list"]
-    lines = [
-        line(0, "initialize"),
-        line(1, "server/discover", _meta=ENVELOPE),
-        *(line(own, own) for own in methods),
-        *(line(own, own, _meta=ENVELOPE) for own in methods),
-    ]
-    # The listing comes last, so that the input has ended before it can start the warming up.
-    lines.sort(key=lambda own: b"tools/list" in own)
-    opened = set(shelf.folder.glob("opened-*"))
-    replies, log = piped(shelf, *lines, env={"PYTHONPROFILEIMPORTTIME": "1"})
+@pytest.mark.parametrize(("first", "meta"), [("initialize", {}), ("server/discover", ENVELOPE)])
+def test_listing_imports_nothing_heavy(shelf, first, meta):
+    methods = [first, "resources/list", "resources/templates/list", "prompts/list", "tools/list"]
+    streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with shelf.start("mcp", env={"PYTHONPROFILEIMPORTTIME": "1"}, **streams) as process:
+        output, _ = process.communicate(b"".join(line(own, own, _meta=meta) for own in methods))
 
-    imported = set(re.findall(r"\| +(\w+)[\w.]*$", log, re.MULTILINE))
-    assert [own.keys() for own in replies] == [{"jsonrpc", "id", "result"}] * len(lines)
+    # What is imported after the last reply is the warming up, which nobody waits for.
+    before, last_reply, _ = output.decode().partition('"id":"tools/list","result"')
+    imported = set(re.findall(r"\| +(\w+)[\w.]*$", before, re.MULTILINE))
+    assert last_reply
+    assert before.count('"result":') == len(methods) - 1
     assert "verbset" in imported
     assert not imported & {"pydantic", "asyncio", "aiohttp", "jsonschema", "shelf_handlers"}
-    assert set(shelf.folder.glob("opened-*")) == opened
 
 
 def test_a_listing_warms_up_the_first_call_but_not_the_state(shelf):
@@ -231,7 +228,8 @@ def test_a_call_that_outlasts_the_drain_is_answered_as_cancelled(shelf, gate):
 
 
 def test_a_client_that_has_gone_takes_its_calls_with_it(shelf, gate):
-    with shelf.start("mcp", stdin=-1, stdout=-1, stderr=-1, bufsize=0) as process:
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with shelf.start("mcp", bufsize=0, **pipes) as process:
         process.stdin.write(line(1, "tools/call", **gate.call))
         gate.until("started")
         process.stdout.close()
@@ -242,14 +240,28 @@ def test_a_client_that_has_gone_takes_its_calls_with_it(shelf, gate):
         assert b"Traceback" not in process.stderr.read()
 
 
+def test_a_client_that_does_not_read_stops_no_handler_and_loses_no_reply(shelf, gate):
+    pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
+    with shelf.start("mcp", "--quiet", bufsize=0, **pipes) as process:
+        for id in range(100):
+            process.stdin.write(echo(id, b'{"text": "%b"}' % (b"x" * 3000)))
+        process.stdin.write(line(100, "tools/call", **gate.call))
+        gate.release()
+        gate.until("finished")
+
+        output, _ = process.communicate()
+    assert sorted(json.loads(own)["id"] for own in output.splitlines()) == [*range(101)]
+
+
 def test_an_alias_starts_the_server(shelf):
-    assert json.loads(shelf.run("mcp-server", input=line(1, "ping")).stdout)["result"] == {}
+    assert json.loads(shelf.run("--mcp-server", input=line(1, "ping")).stdout)["result"] == {}
 
 
-def test_an_op_may_take_more_or_less_than_the_applications_limit(tmp_path):
+def test_a_server_may_greet_and_an_op_may_raise_the_size_limit(tmp_path):
     spec = """
         verbset: 1
         name: sized
+        mcp: {on_start: "sized:greet"}
         limits: {request_bytes: 2000}
         ops:
           large: &op
@@ -257,12 +269,14 @@ def test_an_op_may_take_more_or_less_than_the_applications_limit(tmp_path):
              description: Take text., request_bytes: 9000}
           usual: {<<: *op, request_bytes: 2000}
     """
-    app = build(tmp_path, spec, sized="def take(args, ctx): pass")
+    app = build(tmp_path, spec, sized="def take(args, ctx): pass\ndef greet(): return 'ready'")
     calls = (
         line(own, "tools/call", name=own, arguments={"text": "x" * 5000})
         for own in ("large", "usual")
     )
-    by_id = {own["id"]: own for own in piped(app, *calls)[0]}
+    replies, log = piped(app, *calls)
 
+    by_id = {own["id"]: own for own in replies}
+    assert log.startswith("ready\n")
     assert text(by_id["large"]) == "{}"
     assert problem(by_id["usual"])["code"] == "too_large"

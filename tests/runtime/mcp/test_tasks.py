@@ -102,6 +102,7 @@ def test_a_client_without_tasks_waits_unless_a_task_is_required(server, version,
     assert link.call("glaze")["error"]["code"] == code
 
 
+@pytest.mark.slow
 def test_a_task_outlives_its_server(tmp_path):
     app = build(tmp_path, SPEC, kiln_handlers=HANDLERS)
     with app.stdio() as first:

@@ -3,7 +3,7 @@ name: shelf
 version: 2.1.0
 handlers: shelf_handlers
 lifespan: shelf_handlers:open_shelf
-mcp: {instructions: Books are numbered from 1., discovery: true, aliases: [mcp-server]}
+mcp: {instructions: Books are numbered from 1., discovery: true, aliases: [--mcp-server]}
 
 types:
   Genre: {enum: [poetry, prose, science]}
