@@ -14,9 +14,10 @@ APP = Application(
         "init": Access("host", "write"),
         "scaffold": Access("host", "write"),
         "schema": Access("public", "read"),
+        "verify": Access("host", "read"),
     },
     description=(
-        "Declare an operation once; get a library call, a command, an HTTP route and "
-        "an MCP tool."
+        "Declare an operation once; get a library call, a command, an HTTP "
+        "route and an MCP tool."
     ),
 )

@@ -10,11 +10,13 @@ from verbset.fields import MISSING
 from .app import APP
 
 if TYPE_CHECKING:
-    from .models import DoctorResult, ImportMcpResult, Report
+    from .models import DoctorResult, ImportMcpResult, Report, VerifyResult
 
 
 class Client(BaseClient):
-    """Declare an operation once; get a library call, a command, an HTTP route and an MCP tool."""
+    """Declare an operation once; get a library call, a command, an HTTP route and an
+    MCP tool.
+    """
 
     _app = APP
 
@@ -28,7 +30,9 @@ class Client(BaseClient):
         return await self._call("check", {"spec": spec, "text": text})
 
     async def doctor(self) -> DoctorResult:
-        """Check that this installation is fit to run, and say how to mend what is not."""
+        """Check that this installation is fit to run, and say how to mend what is
+        not.
+        """
         return await self._call("doctor", {})
 
     async def generate(
@@ -53,8 +57,8 @@ class Client(BaseClient):
         out: str,
         force: bool | MISSING = MISSING,
     ) -> ImportMcpResult:
-        """Write a spec from an MCP server's list of tools. Names and schemas keep their meaning,
-        and whatever was changed or dropped is reported.
+        """Write a spec from an MCP server's list of tools. Names and schemas keep
+        their meaning, and whatever was changed or dropped is reported.
         """
         return await self._call(
             "import_mcp",
@@ -77,9 +81,35 @@ class Client(BaseClient):
         spec: str | MISSING = MISSING,
         src: str | MISSING = MISSING,
     ) -> Report:
-        """Add a typed handler for each op that lacks one. Existing code is never changed."""
+        """Add a typed handler for each op that lacks one. Existing code is never
+        changed.
+        """
         return await self._call("scaffold", {"spec": spec, "src": src})
 
     async def schema(self) -> str:
         """Print the JSON Schema of a spec file, which describes every key."""
         return await self._call("schema", {})
+
+    async def verify(
+        self,
+        *,
+        spec: str | MISSING = MISSING,
+        out: str | MISSING = MISSING,
+        seed: int | MISSING = MISSING,
+        samples: int | MISSING = MISSING,
+        examples: bool | MISSING = MISSING,
+    ) -> VerifyResult:
+        """Prove that the generated package's CLI, HTTP server and MCP transports
+        agree with the spec and with each other. No real handler runs, unless you
+        ask for the examples.
+        """
+        return await self._call(
+            "verify",
+            {
+                "spec": spec,
+                "out": out,
+                "seed": seed,
+                "samples": samples,
+                "examples": examples,
+            },
+        )

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     import verbset_generator.commands.init
     import verbset_generator.commands.scaffold
     import verbset_generator.importer.command
+    import verbset_generator.verify.command
     from verbset.signature import Lifespan, Object, Signature
 
     from .models import (
@@ -23,11 +24,16 @@ if TYPE_CHECKING:
         Report,
         ScaffoldArgs,
         SchemaArgs,
+        VerifyArgs,
+        VerifyResult,
     )
 
     LIFESPAN = Lifespan[None]()
 
-    Signature[CheckArgs, Report | Object]().check(verbset_generator.commands.check.check, LIFESPAN)
+    Signature[CheckArgs, Report | Object]().check(
+        verbset_generator.commands.check.check,
+        LIFESPAN,
+    )
     Signature[GenerateArgs, Report | Object]().check(
         verbset_generator.commands.generate.generate,
         LIFESPAN,
@@ -36,9 +42,19 @@ if TYPE_CHECKING:
         verbset_generator.importer.command.import_mcp,
         LIFESPAN,
     )
-    Signature[InitArgs, Report | Object]().check(verbset_generator.commands.init.init, LIFESPAN)
+    Signature[InitArgs, Report | Object]().check(
+        verbset_generator.commands.init.init,
+        LIFESPAN,
+    )
     Signature[ScaffoldArgs, Report | Object]().check(
         verbset_generator.commands.scaffold.scaffold,
         LIFESPAN,
     )
-    Signature[SchemaArgs, str]().check(verbset_generator.commands.check.schema, LIFESPAN)
+    Signature[SchemaArgs, str]().check(
+        verbset_generator.commands.check.schema,
+        LIFESPAN,
+    )
+    Signature[VerifyArgs, VerifyResult | Object]().check(
+        verbset_generator.verify.command.verify,
+        LIFESPAN,
+    )

@@ -3,15 +3,34 @@
 from verbset.cli.commands import Command
 
 COMMANDS: dict[str, Command] = {
-    "check": Command("check", "Report every problem in a spec, each with its place and a hint."),
+    "check": Command(
+        "check",
+        "Report every problem in a spec, each with its place and a hint.",
+    ),
     "doctor": Command(
         "doctor",
         "Check that this installation is fit to run, and say how to mend what is not.",
         group="Built in",
     ),
     "generate": Command("generate", "Write the package that a spec describes."),
-    "import mcp": Command("import_mcp", "Write a spec from an MCP server's list of tools."),
-    "init": Command("init", "Start a project that installs, runs and passes its tests."),
+    "import mcp": Command(
+        "import_mcp",
+        "Write a spec from an MCP server's list of tools.",
+    ),
+    "init": Command(
+        "init",
+        "Start a project that installs, runs and passes its tests.",
+    ),
     "scaffold": Command("scaffold", "Add a typed handler for each op that lacks one."),
-    "schema": Command("schema", "Print the JSON Schema of a spec file, which describes every key."),
+    "schema": Command(
+        "schema",
+        "Print the JSON Schema of a spec file, which describes every key.",
+    ),
+    "verify": Command(
+        "verify",
+        (
+            "Prove that the generated package's CLI, HTTP server and MCP "
+            "transports agree with the spec and with each other."
+        ),
+    ),
 }

@@ -13,7 +13,11 @@ class CheckFlags(Flags):
         help='A spec file or folder. (at least 1 character; default "schema")',
         position=0,
     )
-    text: str = flag("--text", path=("text",), help="A spec's YAML to check in place of files.")
+    text: str = flag(
+        "--text",
+        path=("text",),
+        help="A spec's YAML to check in place of files.",
+    )
 
 
 PARSER = Parser(

@@ -40,8 +40,8 @@ PARSER = Parser(
     op="import_mcp",
     flags=ImportMcpFlags,
     description=(
-        "Write a spec from an MCP server's list of tools. Names and schemas keep "
-        "their meaning, and whatever was changed or dropped is reported."
+        "Write a spec from an MCP server's list of tools. Names and schemas "
+        "keep their meaning, and whatever was changed or dropped is reported."
     ),
     examples=("tools.json --name harbour --out schema/harbour.yaml",),
     render="verbset_generator.importer.report:render",

@@ -23,8 +23,8 @@ class InitFlags(Flags):
         "--source",
         path=("source",),
         help=(
-            "Where the project gets verbset, if not where this copy came from: a wheel, a "
-            "checkout or a `git+` URL. (at least 1 character)"
+            "Where the project gets verbset, if not where this copy came from: a "
+            "wheel, a checkout or a `git+` URL. (at least 1 character)"
         ),
     )
 

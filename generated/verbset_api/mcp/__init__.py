@@ -5,7 +5,7 @@ from verbset.mcp.catalog import Catalog, Tool
 CATALOG = Catalog(
     tools={"check": Tool("check"), "schema": Tool("schema")},
     instructions=(
-        "Read `schema` for the keys of a verbset spec, and `check` a spec after each "
-        "edit."
+        "Read `schema` for the keys of a verbset spec, and `check` a spec "
+        "after each edit."
     ),
 )

@@ -10,10 +10,20 @@ if typing.TYPE_CHECKING:
     from ..ops.check import CheckArgs
     from ..ops.doctor import DoctorArgs, DoctorResult, DoctorResultChecksItem
     from ..ops.generate import GenerateArgs
-    from ..ops.import_mcp import ImportMcpArgs, ImportMcpResult, ImportMcpResultChangesItem
+    from ..ops.import_mcp import (
+        ImportMcpArgs,
+        ImportMcpResult,
+        ImportMcpResultChangesItem,
+    )
     from ..ops.init import InitArgs
     from ..ops.scaffold import ScaffoldArgs
     from ..ops.schema import SchemaArgs
+    from ..ops.verify import (
+        VerifyArgs,
+        VerifyResult,
+        VerifyResultFindingsItem,
+        VerifyResultFindingsItemAnswersItem,
+    )
     from .problem import Problem
     from .report import Report
 else:
@@ -33,6 +43,10 @@ else:
             "Report": ".models.report",
             "ScaffoldArgs": ".ops.scaffold",
             "SchemaArgs": ".ops.schema",
+            "VerifyArgs": ".ops.verify",
+            "VerifyResult": ".ops.verify",
+            "VerifyResultFindingsItem": ".ops.verify",
+            "VerifyResultFindingsItemAnswersItem": ".ops.verify",
         },
     )
 
@@ -50,4 +64,8 @@ __all__ = [
     "Report",
     "ScaffoldArgs",
     "SchemaArgs",
+    "VerifyArgs",
+    "VerifyResult",
+    "VerifyResultFindingsItem",
+    "VerifyResultFindingsItemAnswersItem",
 ]

@@ -15,9 +15,14 @@ class InitArgs(Model):
     name: str | MISSING = MISSING
     """The name of the project and its command, if not the folder's."""
     source: Annotated[str, Field(min_length=1)] | MISSING = MISSING
-    """Where the project gets verbset, if not where this copy came from: a wheel, a checkout or a
-    `git+` URL.
+    """Where the project gets verbset, if not where this copy came from: a wheel, a
+    checkout or a `git+` URL.
     """
 
 
-OP = Op(name="init", handler="verbset_generator.commands.init:init", args=InitArgs, returns=Report)
+OP = Op(
+    name="init",
+    handler="verbset_generator.commands.init:init",
+    args=InitArgs,
+    returns=Report,
+)

@@ -13,7 +13,9 @@ class ScaffoldArgs(Model):
     spec: Annotated[str, Field(min_length=1)] = "schema"
     """A spec file or folder."""
     src: str | MISSING = MISSING
-    """The folder that holds the handlers' package, if not the project's `src` or root."""
+    """The folder that holds the handlers' package, if not the project's `src` or
+    root.
+    """
 
 
 OP = Op(

@@ -1,0 +1,41 @@
+"""What a run reports."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from verbset_generator.verify.judging import Answers, Lapse
+from verbset_generator.verify.surfaces import Answer, Surface
+from verbset_generator.verify.trials import Trial
+
+
+@dataclass
+class Outcome:
+    inputs: int = 0
+    calls: int = 0
+    examples: int = 0
+    findings: list[dict[str, Any]] = field(default_factory=list)
+
+
+def finding(trial: Trial, lapse: Lapse, wrong: list[Surface], answers: Answers) -> dict[str, Any]:
+    gave = (
+        {"handler_gave": trial.reply.value} if lapse.kind == "result" and trial.reply.value else {}
+    )
+    return {
+        "op": trial.op.name,
+        **lapse._asdict(),
+        "surfaces": [own.name for own in wrong],
+        "input": trial.arguments,
+        "tries": trial.note,
+        **gave,
+        "answers": [_answer(surface, answer) for surface, answer in answers.items()],
+    }
+
+
+def _answer(surface: Surface, answer: Answer) -> dict[str, Any]:
+    listed: dict[str, Any] = {"surface": surface.name, "sent": answer.sent}
+    listed |= {"result": answer.result} if answer.error is None else {"error": answer.document}
+    if answer.arrivals:
+        listed["arrived"] = answer.arrivals[0][1]
+    if answer.flaw:
+        listed["flaw"] = answer.flaw
+    return listed

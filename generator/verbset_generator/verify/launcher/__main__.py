@@ -1,0 +1,14 @@
+"""`python -m verbset_generator.verify.launcher FOLDER [ARGUMENT...]`.
+
+With arguments it is the application's command. Without, it forks one for each line that it reads.
+"""
+
+import sys
+from pathlib import Path
+
+from verbset_generator.verify.launcher import forking, recorders
+
+package = recorders.install(Path(sys.argv[1]))
+if sys.argv[2:]:
+    raise SystemExit(package.main(sys.argv[2:]))
+forking.serve(package, Path(sys.argv[1]))

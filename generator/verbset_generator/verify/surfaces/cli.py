@@ -1,0 +1,155 @@
+"""The command line: by flags, and by `--args`."""
+
+import json
+import re
+import shlex
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from hashlib import sha256
+from typing import Any, NamedTuple
+
+from verbset.errors import OpFailed
+from verbset_generator.emit import names, reading
+from verbset_generator.emit.flags import flags_of
+from verbset_generator.model import Op
+from verbset_generator.verify.launcher.forking import STDERR, STDOUT
+from verbset_generator.verify.stage import PATIENCE, Stage
+from verbset_generator.verify.surfaces import Answer, Mismatch, Surface, statuses, unreadable
+from verbset_generator.verify.surfaces.spelling import CommandLine, Unspellable
+from verbset_generator.verify.trials import Trial, size
+
+CAN_FORK = sys.platform != "win32"
+
+_LONGEST_LINE = 30_000  # Windows takes 32,767 characters.
+_OTHER_COMMANDS = ("serve", "mcp", "completion", "worker", "help")
+
+
+class Ended(NamedTuple):
+    status: int
+    stdout: bytes
+    stderr: bytes
+
+
+Run = Callable[[str, list[str]], Ended]
+
+
+@contextmanager
+def commands(stage: Stage) -> Iterator[Run]:
+    """Give a way to run an op's command line, in a process of its own."""
+
+    def start(op: str, argv: list[str]) -> Ended:
+        try:
+            done = subprocess.run(
+                [*stage.command, *argv],
+                input=b"",
+                capture_output=True,
+                env=stage.environment,
+                timeout=PATIENCE,
+                check=False,
+            )
+        except subprocess.TimeoutExpired:
+            raise OpFailed(f"The command of {op} did not end in {PATIENCE} s.") from None
+        return Ended(done.returncode, done.stdout, done.stderr)
+
+    def fork(op: str, argv: list[str]) -> Ended:
+        process.send([op, argv])
+        status = process.receive()
+        return Ended(status, *((stage.folder / own).read_bytes() for own in (STDOUT, STDERR)))
+
+    # A real handler may count on a whole process, with its `atexit`.
+    if stage.real or not CAN_FORK:
+        yield start
+    else:
+        with stage.process([]) as process:
+            yield fork
+
+
+class _Cli(Surface):
+    kind = "cli"
+
+    def __init__(self, stage: Stage, run: Run) -> None:
+        super().__init__(stage)
+        self._run = run
+        spellings = ((op.cli.name, *op.cli.aliases) for op in self.spec.ops.values() if op.cli)
+        words = (name.split()[0] for own in spellings for name in own)
+        self._taken = {*words, *_OTHER_COMMANDS, *self.spec.mcp.aliases}
+
+    def words(self, trial: Trial) -> list[str]:
+        raise NotImplementedError
+
+    def send(self, trial: Trial) -> Answer | None:
+        op = trial.op
+        if op.cli is None and names.kebab(op.name) in self._taken:
+            return None
+        try:
+            words = self.words(trial)
+        except Unspellable:
+            return None
+
+        spellings = [op.cli.name, *op.cli.aliases] if op.cli else [names.kebab(op.name)]
+        command = spellings[size(trial.arguments) // 2 % len(spellings)].split()
+        yes = ["--yes"] if op.confirm is not None and trial.confirms else []
+        argv = [*command, "--json", *yes, *words]
+        return self._read(op, shlex.join([self.spec.name, *argv]), self._run(op.name, argv))
+
+    def save(self, data: bytes) -> str:
+        file = self.stage.folder / sha256(data).hexdigest()[:16]
+        file.write_bytes(data)
+        return str(file)
+
+    def _read(self, op: Op, sent: str, ended: Ended) -> Answer:
+        try:
+            if ended.stdout:
+                answer = Answer(sent, result=json.loads(ended.stdout))
+            else:
+                answer = Answer(sent, error={**json.loads(ended.stderr.splitlines()[-1])})
+        except (ValueError, IndexError, TypeError):
+            printed = (ended.stdout + ended.stderr).decode(errors="replace")
+            return unreadable(sent, f"exits with {ended.status} and no JSON", printed)
+
+        if answer.error is not None:
+            wanted = (statuses(self.spec, answer.code) or (0, ended.status))[1]
+        else:
+            judged = answer.result if isinstance(answer.result, dict) else {}
+            wanted = int(op.cli is not None and judged.get(op.cli.ok) is False)
+        if ended.status != wanted:
+            answer.flaw = f"exits with {ended.status}, and the spec says {wanted}"
+        return answer
+
+
+class Flags(_Cli):
+    name = "cli flags"
+
+    def __init__(self, stage: Stage, run: Run) -> None:
+        super().__init__(stage, run)
+        self._lines: dict[str, CommandLine] = {}
+
+    def words(self, trial: Trial) -> list[str]:
+        op = trial.op
+        if op.name not in self._lines:
+            others = reading.other_members(self.spec, op.args)
+            self._lines[op.name] = CommandLine(flags_of(self.spec, op), others, self.save)
+
+        # The style depends on the input alone, so a run can be repeated.
+        words = self._lines[op.name].words(trial.arguments, terse=size(trial.arguments) % 2 == 0)
+        if size(words) > _LONGEST_LINE:
+            raise Unspellable
+        return words
+
+    def mismatches(self, inputs: dict[str, list[Any]]) -> Iterator[Mismatch]:
+        overview = self._run("", ["--help"]).stdout.decode()
+        for op in self.spec.ops.values():
+            name = names.kebab(op.name)
+            is_listed = re.search(rf"(?m)^ {{1,4}}{re.escape(name)}(,|  |$)", overview)
+            if op.cli is None and name not in self._taken and is_listed:
+                yield Mismatch(op.name, "reach", "is out of reach, and `--help` lists it")
+
+
+class Document(_Cli):
+    name = "cli --args"
+
+    def words(self, trial: Trial) -> list[str]:
+        text = json.dumps(trial.arguments)
+        return ["--args", text if len(text) < _LONGEST_LINE else f"@{self.save(text.encode())}"]

@@ -1,0 +1,64 @@
+"""The application's HTTP server, started on a free loopback port."""
+
+import json
+import re
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from functools import cached_property
+from http.client import HTTPConnection, HTTPException
+from typing import NamedTuple
+
+from verbset_generator.verify.launcher.recorders import SCOPES_HEADER, TOKEN_HEADER
+from verbset_generator.verify.stage import PATIENCE, Process, Stage
+
+
+class Response(NamedTuple):
+    status: int
+    media_type: str
+    body: bytes
+
+
+@contextmanager
+def server(stage: Stage) -> Iterator["Connection"]:
+    with stage.process(["serve", "--bind", "127.0.0.1:0"]) as process:
+        yield Connection(stage, process)
+
+
+class Connection:
+    def __init__(self, stage: Stage, process: Process) -> None:
+        self._token = stage.token
+        self._process = process
+        self._scopes = sorted({scope for op in stage.spec.ops.values() for scope in op.scopes})
+
+    def request(
+        self,
+        method: str,
+        target: str,
+        body: bytes | None = None,
+        headers: Mapping[str, str] | None = None,
+        *,
+        has_scopes: bool = True,
+    ) -> Response:
+        sent = {"Content-Type": "application/json"} if body is not None else {}
+        if self._token:
+            scopes = json.dumps(self._scopes if has_scopes else [])
+            sent |= {TOKEN_HEADER: self._token, SCOPES_HEADER: scopes}
+
+        try:
+            with closing(HTTPConnection("127.0.0.1", self._port, PATIENCE)) as connection:
+                connection.request(method, target, body, {**sent, **(headers or {})})
+                response = connection.getresponse()
+                media_type = response.headers.get_content_type()
+                return Response(response.status, media_type, response.read())
+        except (OSError, HTTPException) as error:
+            self._process.fail(f"did not answer {method} {target:.200} ({error})")
+
+    @cached_property
+    def _port(self) -> int:
+        deadline = time.monotonic() + PATIENCE
+        while not (found := re.search(r"listening on http://\S+:(\d+)\s", self._process.log)):
+            if self._process.has_ended or time.monotonic() > deadline:
+                self._process.fail("did not start")
+            time.sleep(0.02)
+        return int(found[1])

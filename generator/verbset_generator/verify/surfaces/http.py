@@ -1,0 +1,189 @@
+"""HTTP: `/ops/{name}`, and an op's own REST route."""
+
+import json
+from base64 import b64encode
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+from urllib.parse import quote, urlencode
+
+from verbset_generator.emit import reading, schemas
+from verbset_generator.model import Op, Route, Type
+from verbset_generator.verify.stage import Stage
+from verbset_generator.verify.surfaces import (
+    Answer,
+    Mismatch,
+    Surface,
+    listings,
+    statuses,
+    unreadable,
+)
+from verbset_generator.verify.surfaces.connection import Connection, Response
+from verbset_generator.verify.surfaces.spelling import Unspellable, as_bytes, as_text, as_texts
+from verbset_generator.verify.trials import Trial
+
+_LONGEST_TARGET = 8000
+
+
+class _Request(NamedTuple):
+    method: str
+    target: str
+    body: bytes | None
+    status: int = 200
+    is_raw: bool = False
+
+
+class _Http(Surface):
+    kind = "http"
+    checks_scopes = True
+
+    def __init__(self, stage: Stage, connection: Connection) -> None:
+        super().__init__(stage)
+        self._connection = connection
+
+    def request(self, trial: Trial) -> _Request:
+        raise NotImplementedError
+
+    def send(self, trial: Trial) -> Answer | None:
+        try:
+            request = self.request(trial)
+        except Unspellable:
+            return None
+
+        answer = self._exchange(trial, request, {})
+        if trial.confirms and (token := (answer.error or {}).get("confirmation")):
+            return self._exchange(trial, request, {"Confirmation": token})
+        return answer
+
+    def _exchange(self, trial: Trial, request: _Request, headers: dict[str, str]) -> Answer:
+        method, target, body, wanted, is_raw = request
+        headers |= {"Content-Type": "application/octet-stream"} if is_raw else {}
+        response = self._connection.request(
+            method, target, body, headers, has_scopes=trial.has_scopes
+        )
+
+        sent = (
+            f"{method} {target} {body!r}"
+            if is_raw
+            else f"{method} {target} {(body or b'').decode()}"
+        )
+        try:
+            if response.media_type == "application/problem+json":
+                answer = Answer(sent.strip(), error={**json.loads(response.body)})
+                wanted = (statuses(self.spec, answer.code) or (response.status, 0))[0]
+            else:
+                answer = Answer(sent.strip(), result=_result(trial, response))
+        except (ValueError, TypeError):
+            text = response.body.decode(errors="replace")
+            return unreadable(sent, f"answers {response.status} in {response.media_type}", text)
+
+        if response.status != wanted:
+            answer.flaw = f"answers {response.status}, and the spec says {wanted}"
+        return answer
+
+
+def _result(trial: Trial, response: Response) -> Any:
+    if response.status == 204:
+        return {}
+    if response.media_type != trial.op.media_type.partition(";")[0].lower():
+        raise ValueError
+
+    match trial.op.result:
+        case "text":
+            return response.body.decode()
+        case "bytes":
+            return b64encode(response.body).decode()
+    return json.loads(response.body)
+
+
+class Named(_Http):
+    name = "http"
+
+    def request(self, trial: Trial) -> _Request:
+        return _Request(
+            "POST", f"/ops/{quote(trial.op.name)}", json.dumps(trial.arguments).encode()
+        )
+
+    def mismatches(self, inputs: dict[str, list[Any]]) -> Iterator[Mismatch]:
+        ops = {op.name: op for op in self.spec.ops_on("http")}
+        listed = {own["name"]: own for own in self._get("/ops")["ops"]}
+        openapi = self._get("/openapi.json")
+        described = _described(openapi)
+        yield from listings.compare_names("/ops", ops, listed)
+        yield from listings.compare_names("/openapi.json", ops, described)
+
+        for name, op in ops.items():
+            schema = schemas.input_schema(self.spec, op)
+            wanted = {"input_schema": schema, "output_schema": schemas.output_schema(self.spec, op)}
+            if name in listed:
+                yield from listings.compare_entry("/ops", op, wanted, listed[name])
+            if described.get(name) is not None:
+                whole = {"components": openapi.get("components", {}), **described[name]}
+                yield from listings.compare_verdicts(
+                    "/openapi.json", op, schema, whole, inputs[name]
+                )
+
+        if any(op.scopes for op in ops.values()):
+            open_ops = {name: op for name, op in ops.items() if not op.scopes}
+            shown = [own["name"] for own in self._get("/ops", has_scopes=False)["ops"]]
+            yield from listings.compare_names("/ops, without scopes,", open_ops, shown)
+
+    def _get(self, path: str, *, has_scopes: bool = True) -> Any:
+        return json.loads(self._connection.request("GET", path, has_scopes=has_scopes).body)
+
+
+def _described(openapi: Any) -> dict[str, Any]:
+    """The schema of each op's body at `/ops/NAME`."""
+    bodies = {
+        path.removeprefix("/ops/"): own.get("post", {}).get("requestBody", {})
+        for path, own in openapi["paths"].items()
+        if path.startswith("/ops/") and path.count("/") == 2 and "{" not in path
+    }
+    return {
+        name: body.get("content", {}).get("application/json", {}).get("schema")
+        for name, body in bodies.items()
+    }
+
+
+class Rest(_Http):
+    name = "http route"
+
+    def request(self, trial: Trial) -> _Request:
+        op, route = trial.op, trial.op.route
+        if route is None:
+            raise Unspellable
+
+        rest = dict(trial.arguments)
+        types = {own.name: own.type for own in reading.members(self.spec, op.args)}
+        path = self._path(op, route, rest, types)
+        if route.body is None and route.method not in ("GET", "DELETE"):
+            return _Request(route.method, path, json.dumps(rest).encode(), route.status)
+
+        body = None if route.body is None else as_bytes(rest.pop(route.body, None))
+        pairs = [(name, own) for name in rest for own in self._texts(rest[name], types.get(name))]
+        target = f"{path}?{urlencode(pairs)}" if pairs else path
+        if len(target) > _LONGEST_TARGET:
+            raise Unspellable
+        return _Request(route.method, target, body, route.status, is_raw=body is not None)
+
+    def _path(self, op: Op, route: Route, rest: dict[str, Any], types: dict[str, Type]) -> str:
+        """Take the path's variables out of `rest`."""
+        path = quote(route.path, safe="/{}:@")
+        for name in route.variables:
+            texts = self._texts(rest.pop(name), types.get(name)) if name in rest else []
+            if len(texts) != 1 or texts[0] in ("", ".", ".."):
+                raise Unspellable
+            path = path.replace(quote(f"{{{name}}}", safe="{}"), quote(texts[0], safe=""))
+
+        others = (own.route.path for own in self.spec.ops.values() if own.route and own is not op)
+        if len(path) > _LONGEST_TARGET or (route.variables and path in others):
+            raise Unspellable
+        return path
+
+    def _texts(self, value: Any, type: Type | None) -> list[str]:
+        if type is None:
+            if not isinstance(value, str) or not value.isalpha() or value in ("true", "null"):
+                raise Unspellable
+            return [value]
+        if (item := reading.item_type(self.spec, type)) is not None:
+            return as_texts(value, reading.reads(self.spec, item))
+        return [as_text(value, reading.reads(self.spec, type))]

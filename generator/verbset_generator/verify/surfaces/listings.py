@@ -1,0 +1,52 @@
+"""Holds what a surface lists against what the spec says that it should."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+from verbset import wire
+from verbset.fields.constraints import identity
+from verbset.fields.json_schema import validator
+from verbset_generator.model import Op
+from verbset_generator.verify.surfaces import Mismatch
+
+
+def compare_names(
+    listing: str, wanted: Mapping[str, Op], listed: Collection[str]
+) -> Iterator[Mismatch]:
+    for name in sorted(wanted.keys() - set(listed)):
+        yield Mismatch(wanted[name].name, "listing", f"{listing} lacks {name}")
+    for name in sorted(set(listed) - wanted.keys()):
+        yield Mismatch(name, "reach", f"{listing} has {name}, which the spec does not offer there")
+
+
+def compare_entry(
+    listing: str, op: Op, wanted: Mapping[str, Any], listed: Mapping[str, Any]
+) -> Iterator[Mismatch]:
+    for key, value in wanted.items():
+        if difference := first_difference(value, listed.get(key), key):
+            yield Mismatch(op.name, "schema", f"in {listing}, {difference}")
+
+
+def compare_verdicts(
+    listing: str, op: Op, wanted: Any, published: Any, inputs: list[Any]
+) -> Iterator[Mismatch]:
+    """For a schema that is spelt another way, and must mean the same."""
+    ours, theirs = validator(wanted), validator(published)
+    for arguments in inputs:
+        if (verdict := theirs.is_valid(arguments)) != ours.is_valid(arguments):
+            does = "accepts what the spec refuses" if verdict else "refuses what the spec accepts"
+            yield Mismatch(op.name, "schema", f"the schema in {listing} {does}", arguments)
+            return
+
+
+def first_difference(wanted: Any, got: Any, at: str) -> str | None:
+    if identity(wanted) == identity(got):
+        return None
+
+    if isinstance(wanted, dict) and isinstance(got, dict):
+        for name in wanted | got:
+            if (name in wanted) != (name in got):
+                return f"{at}/{name} is {'missing' if name in wanted else 'not in the spec'}"
+            if inner := first_difference(wanted[name], got[name], f"{at}/{name}"):
+                return inner
+    return f"{at} is {wire.dumps(got):.100}, and the spec says {wire.dumps(wanted):.100}"

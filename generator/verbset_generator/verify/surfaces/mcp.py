@@ -1,0 +1,149 @@
+"""MCP's tools and listings, whatever carries them."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from verbset_generator.emit import mcp as emitted
+from verbset_generator.model import Op
+from verbset_generator.verify.stage import Stage
+from verbset_generator.verify.surfaces import Answer, Mismatch, Surface, listings, unreadable
+from verbset_generator.verify.trials import Trial
+
+_INVALID_PARAMS = -32602
+_FINDERS = ("search_tools", "describe_tool", "call_tool")
+_COMPARED = ("inputSchema", "outputSchema", "annotations")
+
+
+class Mcp(Surface):
+    kind = "mcp"
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        offered = self.spec.ops_on("mcp")
+        self.tools = {op.mcp.tool: op for op in offered if op.mcp and op.mcp.tool}
+        prefixed = {role: self.spec.mcp.prefix + role for role in _FINDERS}
+        free = {role: name for role, name in prefixed.items() if name not in self.tools}
+        self._finders = {} if self.spec.mcp.discovery == "off" else free
+        self._is_unlisted = self.spec.mcp.discovery == "only"
+
+    def exchange(
+        self, method: str, params: dict[str, Any], trial: Trial | None, has_scopes: bool
+    ) -> dict[str, Any]:
+        """Give the last reply to a request, having answered any question as `trial` says."""
+        raise NotImplementedError
+
+    def can_be_asked(self, op: Op) -> bool:
+        raise NotImplementedError
+
+    def offers(self, trial: Trial) -> bool:
+        return self.tools.get(self._tool(trial.op)) is trial.op
+
+    def send(self, trial: Trial) -> Answer | None:
+        op, name = trial.op, self._tool(trial.op)
+        if not self.offers(trial):
+            if name in self.tools or name in self._finders.values():
+                return None
+        elif op.mcp is not None:
+            would_ask = self.can_be_asked(op) and not trial.arguments.keys() >= {*op.mcp.ask}
+            if would_ask or op.mcp.task_required:
+                return None
+
+        params = {"name": name, "arguments": trial.arguments}
+        if self._is_unlisted and "call_tool" in self._finders:
+            params = {"name": self._finders["call_tool"], "arguments": params}
+
+        sent = f"tools/call {json.dumps(params)}"
+        reply = self.exchange("tools/call", params, trial, trial.has_scopes)
+        try:
+            return self._read(op, sent, reply)
+        except (ValueError, LookupError, TypeError):
+            return unreadable(sent, "gives no result and no error document", json.dumps(reply))
+
+    def mismatches(self, inputs: dict[str, list[Any]]) -> Iterator[Mismatch]:
+        guarded = self.checks_scopes and any(op.scopes for op in self.spec.ops_on("mcp"))
+        for has_scopes in (True, False) if guarded else (True,):
+            yield from self._mismatches(has_scopes)
+
+    def _mismatches(self, has_scopes: bool) -> Iterator[Mismatch]:
+        aside = "" if has_scopes else ", without scopes,"
+        bound = [(op, op.mcp) for op in self.spec.ops_on("mcp") if has_scopes or not op.scopes]
+        tools = {own.tool: op for op, own in bound if own and own.tool}
+        listed = self._list("tools/list", "tools", "name", has_scopes)
+        listed = {name: own for name, own in listed.items() if name not in self._finders.values()}
+        yield from listings.compare_names(
+            f"tools/list{aside}", {} if self._is_unlisted else tools, listed
+        )
+
+        if "describe_tool" in self._finders:
+            described = dict(self._described(has_scopes))
+            yield from listings.compare_names(f"describe_tool{aside}", tools, described)
+            listed = described | listed
+        for name, op in tools.items():
+            if has_scopes and name in listed:
+                wanted = emitted.tool(self.spec, op, name)
+                compared = {key: wanted.get(key) for key in _COMPARED}
+                yield from listings.compare_entry("tools/list", op, compared, listed[name])
+
+        prompts = {own.prompt.name: op for op, own in bound if own and own.prompt}
+        shown = self._list("prompts/list", "prompts", "name", has_scopes)
+        yield from listings.compare_names(f"prompts/list{aside}", prompts, shown)
+
+        resources = {own.resource.uri: op for op, own in bound if own and own.resource}
+        shown = self._list("resources/list", "resources", "uri", has_scopes)
+        shown |= self._list(
+            "resources/templates/list", "resourceTemplates", "uriTemplate", has_scopes
+        )
+        yield from listings.compare_names(f"resources/list{aside}", resources, shown)
+
+    def _described(self, has_scopes: bool) -> Iterator[tuple[str, Any]]:
+        for name in sorted({*map(self._tool, self.spec.ops.values())} - {*self._finders.values()}):
+            params = {"name": self._finders["describe_tool"], "arguments": {"name": name}}
+            result = self.exchange("tools/call", params, None, has_scopes).get("result", {})
+            if "structuredContent" in result:
+                yield name, result["structuredContent"]
+
+    def _list(self, method: str, key: str, name: str, has_scopes: bool) -> dict[str, Any]:
+        # A server with no prompts may not know the method, which lists none just as well.
+        result = self.exchange(method, {}, None, has_scopes).get("result", {})
+        return {own[name]: own for own in result.get(key, ())}
+
+    def _tool(self, op: Op) -> str:
+        return (op.mcp and op.mcp.tool) or self.spec.mcp.prefix + op.name
+
+    def _read(self, op: Op, sent: str, reply: dict[str, Any]) -> Answer:
+        if "refusal" in reply:
+            return Answer(sent, error=reply["refusal"])
+
+        if "error" in reply:
+            answer = Answer(sent, error={**reply["error"]["data"]})
+        elif reply["result"].get("isError"):
+            answer = Answer(sent, error={**json.loads(reply["result"]["content"][0]["text"])})
+        else:
+            return self._success(op, sent, reply["result"])
+
+        is_bad = answer.code == "invalid_arguments" and self.spec.mcp.protocol_errors
+        wanted = _INVALID_PARAMS if is_bad or answer.code == "unknown_op" else "isError"
+        got = reply["error"]["code"] if "error" in reply else "isError"
+        if got != wanted and answer.code != "forbidden":
+            answer.flaw = f"fails with {got}, and the spec says {wanted}"
+        return answer
+
+    def _success(self, op: Op, sent: str, result: dict[str, Any]) -> Answer:
+        blocks = result["content"]
+        match op.result:
+            case "content":
+                return Answer(sent, blocks)
+            case "text":
+                return Answer(sent, blocks[0]["text"])
+            case "bytes":
+                block = blocks[0]
+                return Answer(sent, block["data"] if "data" in block else block["resource"]["blob"])
+
+        structured = result["structuredContent"]
+        answer = Answer(
+            sent, structured["result"] if emitted.is_wrapped(self.spec, op) else structured
+        )
+        if json.loads(blocks[0]["text"]) != structured:
+            answer.flaw = "gives a text block that differs from structuredContent"
+        return answer

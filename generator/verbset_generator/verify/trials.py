@@ -1,0 +1,120 @@
+"""The calls that put an op to the test."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple
+
+from verbset_generator.emit import names
+from verbset_generator.emit.schemas import schema_of
+from verbset_generator.model import Op, Spec
+from verbset_generator.verify.contract import Contract
+from verbset_generator.verify.inputs import Case, derive
+
+
+class Reply(NamedTuple):
+    """What the recorder does in the handler's place."""
+
+    kind: Literal["result", "bytes", "broken", "error", "crash"]
+    value: Any = None
+    """The result as JSON, or the error's data."""
+    error: str = ""
+    """The error's class."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    op: Op
+    arguments: dict[str, Any]
+    note: str
+    reply: Reply
+    confirms: bool = True
+    has_scopes: bool = True
+    tries_hidden: bool = False
+    """Whether it also goes to the surfaces that the op does not reach."""
+    once: bool = False
+    """Whether one surface will do, since it tries nothing that a surface translates."""
+
+
+_PLAIN_REPLIES = {
+    "nothing": Reply("result", {}),
+    "text": Reply("result", "é語😀\nsecond line"),
+    "bytes": Reply("bytes", "AP8KgA=="),
+    "content": Reply("result", [{"type": "text", "text": "é語😀"}]),
+}
+
+
+def trials_of(contract: Contract, seed: int, others: int) -> list[Trial]:
+    spec, op = contract.spec, contract.op
+    results = _results(spec, op, seed)
+    reply = _PLAIN_REPLIES.get(op.result) or results[0][0]
+
+    inputs = [(dict(own.args), "an example") for own in op.examples]
+    inputs += [(own.value, own.note) for own in _inputs(contract, f"{seed} {op.name}", others)]
+    distinct = {json.dumps(own, sort_keys=True): (own, note) for own, note in reversed(inputs)}
+    trials = [Trial(op, own, note, reply) for own, note in distinct.values() if type(own) is dict]
+    trials.sort(key=lambda trial: size(trial.arguments))
+
+    # What follows needs a call that gets as far as the handler, from anywhere.
+    accepted = (own for own in trials if contract.accepted(own.arguments, "http") is not None)
+    usual = next(accepted, None)
+    if usual is None:
+        return [replace(trials[0], tries_hidden=True), *trials[1:]]
+
+    trials[trials.index(usual)] = replace(usual, tries_hidden=True)
+    trials += [
+        replace(usual, note=f"its result, {case.note}", reply=own, once=index > 1)
+        for index, (own, case) in enumerate(results)
+        if index
+    ]
+    trials += [replace(usual, note=note, reply=own) for own, note in _failures(spec, op)]
+    if op.confirm is not None:
+        trials.append(replace(usual, note="not confirmed", confirms=False))
+    if op.scopes:
+        trials.append(replace(usual, note="without its scopes", has_scopes=False))
+    return trials
+
+
+def size(value: Any) -> int:
+    return len(json.dumps(value))
+
+
+def _inputs(contract: Contract, seed: str, others: int) -> Iterator[Case]:
+    """Derive from schemas that state what dispatch adds, or few inputs would get past it."""
+    op, schema = contract.op, contract.schema
+    backed = [own.name for own in contract.spec.arguments(op) if own.setting and own.required]
+    groups = op.exactly_one_of
+    if groups:
+        yield from derive(schema, seed=seed, others=0)[:2]
+
+    for index in range(max(map(len, groups), default=1)):
+        chosen = [group[index % len(group)] for group in groups]
+        rivals = {name for group in groups for name in group} - {*chosen}
+        kept = {
+            name: own for name, own in schema.get("properties", {}).items() if name not in rivals
+        }
+        required = [*dict.fromkeys([*schema.get("required", ()), *backed, *chosen])]
+
+        variant = (
+            schema | {"properties": kept, "required": required} if backed or groups else schema
+        )
+        about_chosen = tuple(f"/{name}" for name in chosen)
+        cases = derive(variant, seed=seed, others=others)
+        yield from (own for own in cases if not index or own.note.startswith(about_chosen))
+
+
+def _results(spec: Spec, op: Op, seed: int) -> list[tuple[Reply, Case]]:
+    if op.returns is None:
+        return []
+
+    cases = derive(schema_of(op.returns, spec.types), seed=seed, others=0)
+    return [(Reply("result" if own.valid else "broken", own.value), own) for own in cases]
+
+
+def _failures(spec: Spec, op: Op) -> Iterator[tuple[Reply, str]]:
+    yield Reply("crash"), "its handler crashes"
+    for error in (spec.errors[code] for code in op.errors if code in spec.errors):
+        cases = derive(schema_of(error.data, spec.types), others=0) if error.data else []
+        if not cases or cases[0].valid:
+            data = cases[0].value if cases else None
+            yield Reply("error", data, names.class_name(error.code)), f"it raises {error.code}"
