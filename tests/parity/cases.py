@@ -133,10 +133,8 @@ FAILURES = [
         for how, expected in {
             "declared": Refused("out_of_stock", says="Only 2 are left."),
             "op_failed": Refused("op_failed", says="The warehouse does not answer."),
-            **dict.fromkeys(
-                ["bad_data", "unlisted", "exception", "exit", "cancelled", "result", "nan"],
-                Refused("internal"),
-            ),
+            **dict.fromkeys(["bad_data", "unlisted", "result", "nan"], Refused("internal")),
+            **dict.fromkeys(["exception", "exit", "interrupt", "cancelled"], Refused("internal")),
         }.items()
     ),
 ]

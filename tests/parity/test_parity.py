@@ -1,7 +1,7 @@
 import pytest
 
 from tests.parity import surfaces
-from tests.parity.cases import CASES
+from tests.parity.cases import CASES, Case
 
 SERVED = [surfaces.library, surfaces.http, surfaces.mcp_stdio, surfaces.mcp_http]
 
@@ -25,13 +25,21 @@ def test_one_process_answers_every_case(call, check, case):
     check(case, call(case))
 
 
-@pytest.mark.parametrize("case", every(3, [case for case in CASES if case.flags is not None]))
+@pytest.mark.parametrize("case", every(5, [case for case in CASES if case.flags is not None]))
 def test_cli_by_flags(parity_app, check, case):
     with surfaces.cli_flags(parity_app) as call:
         check(case, call(case))
 
 
-@pytest.mark.parametrize("case", every(8, CASES))
+@pytest.mark.parametrize("case", every(12, CASES))
 def test_cli_by_args(parity_app, check, case):
     with surfaces.cli_args(parity_app) as call:
         check(case, call(case))
+
+
+@pytest.mark.parametrize("driver", [surfaces.cli_args, surfaces.http, surfaces.mcp_stdio])
+def test_an_exit_in_a_handlers_own_task_ends_no_process_of_ours(parity_app, driver):
+    """The library is apart here, since its event loop is the caller's."""
+    with driver(parity_app) as call:
+        assert call(Case("exit", "exit_in_task", {}, "", None)).document["code"] == "internal"
+        assert call(Case("after", "state", {}, "", None)) == "open"

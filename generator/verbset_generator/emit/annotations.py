@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from verbset.fields.constraints import identity
 from verbset.fields.formats import FORMATS
 from verbset_generator.emit import embedding
 from verbset_generator.emit.classes import Classes, Home, tag_values
@@ -133,7 +134,7 @@ class Annotator:
         return Annotation(base, tuple(metadata))
 
     def _union(self, type: Union) -> Annotation:
-        branches = [self.exact(branch) for branch in type.branches]
+        branches = [self.exact(branch) for branch in _branches(type)]
         if len({flat(own) for own in branches}) == 1:
             return Annotation(branches[0])
         if type.tag is None:
@@ -159,8 +160,8 @@ class Annotator:
             case Map(values):
                 key = self._imports.builtin("str")
                 return subscript(self._imports.builtin("dict"), key, self.plain(values))
-            case Union(branches):
-                return union(self.plain(own) for own in branches)
+            case Union():
+                return union(self.plain(own) for own in _distinguishable(_branches(type)))
             case Raw():
                 return self._plain_scalar("any")
             case Object() | Named():
@@ -191,6 +192,33 @@ class Annotator:
             target = self._spec.types[type.name]
             return type.nullable or (target.nullable and isinstance(target, Object))
         return type.nullable and not (isinstance(type, Scalar) and type.kind in ("null", "any"))
+
+
+def _branches(type: Union) -> list[Type]:
+    """An `anyOf` inside another is part of it, and all their choices are one `Literal`."""
+    if type.tag is not None:
+        return list(type.branches)
+
+    branches: list[Type] = []
+    for own in type.branches:
+        if isinstance(own, Union | Choice) and own.nullable:
+            branches.append(Scalar("null"))
+        branches += _branches(own) if isinstance(own, Union) and own.tag is None else [own]
+
+    values = {identity(value): value for own in branches if isinstance(own, Choice) for value in own.values}
+    choice = Choice(tuple(values.values()))
+    return [choice if isinstance(own, Choice) else own for own in branches]
+
+
+def _distinguishable(branches: list[Type]) -> list[Type]:
+    """Without those that a type checker takes for part of another: `int` beside `float`."""
+    kinds = {python_kind(own) for own in branches if isinstance(own, Scalar)}
+    return [
+        Scalar("number", nullable=own.nullable)
+        if isinstance(own, Scalar) and own.kind == "integer" and "number" in kinds
+        else own
+        for own in branches
+    ]
 
 
 def _whole(constraints: Mapping[str, Any]) -> dict[str, Any]:

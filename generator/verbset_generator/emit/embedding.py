@@ -19,7 +19,7 @@ _UNREAD = {"$schema", "$defs", "definitions"}
 
 
 def embed(raw: Any, reference: Callable[[str], str]) -> tuple[Schema, dict[str, Schema]]:
-    """The schema for its place, and definitions for the whole, whose addresses `reference` gives."""
+    """The schema for its place, and definitions for the whole, which `reference` addresses."""
     raw = _as_object(without_dialect(raw))
     parts = list(subschemas.walk(raw))
     mark = sha256(wire.dumps(raw).encode()).hexdigest()[:8]

@@ -1,7 +1,9 @@
 """The imports of one generated module."""
 
+import re
 import sys
 from collections.abc import Iterable
+from typing import Any
 
 from verbset_generator.emit import names, source
 
@@ -40,7 +42,8 @@ class Imports:
     def lines(self, indent: int = 0) -> str:
         """In ruff's order: the standard library, other packages, then this one, relatively."""
         wanted: dict[tuple[str, str], list[str]] = {}
-        for (module, name), local in sorted(self._local.items(), key=_order):
+        for module, name in sorted(self._local, key=self._order):
+            local = self._local[module, name]
             alias = "" if local == name else f"{name} as {local}"
             wanted.setdefault((module, alias), []).append(alias or name)
 
@@ -78,8 +81,25 @@ class Imports:
             return f".{target[1]}"
         return "." * (len(folder) + 1) + ".".join(target)
 
+    def _order(self, entry: tuple[str, str]) -> tuple[Any, ...]:
+        module, name = entry
+        written = self._relative(module)
+        dots = len(written) - len(written.lstrip("."))
+        return -dots, _natural(written.lower()), _kind(name), _natural(name.lower()), name
 
-def _order(entry: tuple[tuple[str, str], str]) -> tuple[str, int, str]:
-    (module, name), _ = entry
-    kind = 0 if name.isupper() and len(name) > 1 else 1 if name[0].isupper() else 2
-    return module, kind, name.lower()
+
+def export_order(name: str) -> tuple[int, list[str | int]]:
+    """ruff's order for `__all__`."""
+    return _kind(name), _natural(name)
+
+
+def _kind(name: str) -> int:
+    return 0 if name.isupper() and len(name) > 1 else 1 if name[0].isupper() else 2
+
+
+def _natural(text: str) -> list[str | int]:
+    """A key by which `Op9` comes before `Op10`, and digits keep their place among letters."""
+    key: list[str | int] = []
+    for own in re.findall(r"[1-9][0-9]*|.", text):
+        key += ["1", int(own)] if own.isdigit() and own != "0" else [own]
+    return key

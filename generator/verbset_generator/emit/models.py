@@ -8,7 +8,7 @@ from verbset.declarations import module_name
 from verbset_generator.emit import graph, names, source
 from verbset_generator.emit.annotations import Annotation, Annotator, python_kind
 from verbset_generator.emit.classes import Classes, Definition
-from verbset_generator.emit.imports import Imports
+from verbset_generator.emit.imports import Imports, export_order
 from verbset_generator.emit.rendering import File, render
 from verbset_generator.emit.source import Code, after, call, literal, subscript, union
 from verbset_generator.model import ABSENT, Choice, Field, Object, Op, Scalar, Spec, Type
@@ -191,7 +191,7 @@ def _index(classes: Classes) -> File:
         homes=after(
             "__getattr__ = ", call("verbset.package.lazy", "__name__", literal(_from_models(homes)))
         ),
-        names=after("__all__ = ", literal(sorted(homes))),
+        names=after("__all__ = ", literal(sorted(homes, key=export_order))),
     )
 
 

@@ -5,7 +5,8 @@ import textwrap
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-WIDTH = 100
+WIDTH = 88
+"""ruff's default. With their trailing commas, most lines then suit any wider setting too."""
 
 
 class Group(NamedTuple):
@@ -36,9 +37,8 @@ def literal(value: Any) -> Code:
 
 def quoted(text: str) -> str:
     body = _escaped(text)
-    if '"' in body and "'" not in body:
-        return f"'{body}'"
-    return '"{}"'.format(body.replace('"', '\\"'))
+    quote = "'" if body.count('"') > body.count("'") else '"'
+    return quote + body.replace(quote, "\\" + quote) + quote
 
 
 def mapping(items: Mapping[str, Code]) -> Code:
@@ -140,7 +140,7 @@ def _wrap(line: str, width: int) -> list[str]:
 
 
 def _string(text: str) -> Code:
-    pieces = re.findall(r".{1,76}(?: |\n|\Z)|[^ ]+ ?", text, re.DOTALL) if len(text) > 80 else []
+    pieces = re.findall(r".{1,68}(?: |\n|\Z)|[^ ]+ ?", text, re.DOTALL) if len(text) > 80 else []
     return Group("", tuple(map(quoted, pieces)), "", "") if len(pieces) > 1 else quoted(text)
 
 

@@ -68,7 +68,11 @@ class Folder:
         merged = self._reasoner.merged(schema)
         if logic.accepts_nothing(merged):
             raise logic.Untyped("a schema that accepts nothing")
-        return keywords.simplify({} if merged is True else merged)
+
+        simple = keywords.simplify({} if merged is True else merged)
+        if not self._reasoner.kinds(simple.get("additionalProperties", True)):
+            simple["additionalProperties"] = False
+        return simple
 
     def _without_idle_parts(self, schema: dict[str, Any]) -> dict[str, Any]:
         """Unwrap a reference from a lone `allOf`, and from a `type` that it implies."""
@@ -139,7 +143,7 @@ class Folder:
     def _object(self, schema: dict[str, Any], at: Steps) -> Type:
         keywords.require_typed(schema, {"object"})
         extra = schema.get("additionalProperties", True)
-        is_closed = not self._reasoner.kinds(extra)
+        is_closed = extra is False
         required = schema.get("required", [])
 
         fields = {}

@@ -78,7 +78,7 @@ def require_typed(schema: dict[str, Any], kinds: set[str]) -> None:
     """Raise `Untyped` if the schema says something of these kinds that no type can."""
     untyped = [*_UNTYPED_ON_ANY, *(key for kind in sorted(kinds) for key in _UNTYPED.get(kind, ()))]
     has_fields = schema.get("properties") or schema.get("required")
-    if "object" in kinds and (has_fields or not _is_open(schema)):
+    if "object" in kinds and (has_fields or schema.get("additionalProperties") is False):
         untyped += _CONSTRAINTS["object"]
 
     if found := [keyword for keyword in untyped if keyword in schema]:
@@ -92,10 +92,6 @@ def require_typed(schema: dict[str, Any], kinds: set[str]) -> None:
         is_empty = schema[low] >= schema[high] if is_open else schema[low] > schema[high]
         if is_empty and low[-4:] == high[-4:]:
             raise logic.Untyped(f"{low} and {high}, which no value meets")
-
-
-def _is_open(schema: dict[str, Any]) -> bool:
-    return not logic.accepts_nothing(schema.get("additionalProperties", True))
 
 
 def constraints(schema: dict[str, Any], kind: str) -> dict[str, Any]:

@@ -71,9 +71,10 @@ def merge(first: Any, second: Any) -> Any:
     """One schema for what both accept. Neither has `$ref` or `allOf`. The first's notes win."""
     if not isinstance(first, dict) or not isinstance(second, dict):
         return both(first, second)
-    if assertions(first) and assertions(second):
-        if entangled := [keyword for keyword in first | second if keyword in _ENTANGLED]:
-            raise Untyped(f"{entangled[0]} in allOf")
+
+    entangled = [keyword for keyword in first | second if keyword in _ENTANGLED]
+    if entangled and assertions(first) and assertions(second):
+        raise Untyped(f"{entangled[0]} in allOf")
 
     merged = second | first
     for keyword in assertions(first).keys() & second.keys():

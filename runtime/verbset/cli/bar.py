@@ -10,6 +10,8 @@ from verbset.cli.terminal import console
 
 class Bar:
     def __init__(self, colored: bool) -> None:
+        screen = console(2, colored)
+        screen.width -= 3  # Room for the echo of Ctrl-C, which would wrap and strand the bar.
         self._display = bars.Progress(
             bars.SpinnerColumn(),
             bars.BarColumn(30),
@@ -18,7 +20,7 @@ class Bar:
             bars.TextColumn(
                 "{task.description}", markup=False, table_column=Column(no_wrap=True, ratio=1)
             ),
-            console=console(2, colored),
+            console=screen,
             expand=True,
             transient=True,
             redirect_stdout=False,

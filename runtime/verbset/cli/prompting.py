@@ -1,13 +1,16 @@
 """Puts an op's questions to the person at the terminal."""
 
 import sys
+from asyncio import CancelledError
 from collections.abc import Mapping
 from typing import Any
 
-from verbset import text
+from verbset import text, wire
 from verbset.call import CannotAsk, Question
 from verbset.cli.safe import printable
 from verbset.dispatch.threads import Threads
+
+_YES_OR_NO = {"y": True, "yes": True, "true": True, "n": False, "no": False, "false": False}
 
 
 async def answer(questions: Mapping[str, Question]) -> Mapping[str, Any]:
@@ -16,48 +19,66 @@ async def answer(questions: Mapping[str, Question]) -> Mapping[str, Any]:
 
     # In a thread that nothing waits for, so that Ctrl-C ends the call while the prompt is open.
     threads = Threads()
-    return {key: await threads.run(_fill, question.params) for key, question in questions.items()}
+    try:
+        return {key: await threads.run(_fill, own.params) for key, own in questions.items()}
+    except CancelledError:
+        print(file=sys.stderr)
+        raise
 
 
 def _fill(form: Mapping[str, Any]) -> dict[str, Any]:
-    fields = form["requestedSchema"].get("properties", {})
+    schema = form["requestedSchema"]
+    fields = schema.get("properties", {})
+    labels = {name: f"  {own.get('title', name)}{_hint(own)}:" for name, own in fields.items()}
     try:
         if not fields:
-            return {"action": "accept" if _is_yes(_line(f"{form['message']} [y/N]")) else "decline"}
+            is_yes = _YES_OR_NO.get(_line(f"{form['message']} [y/N]").strip().lower())
+            return {"action": "accept" if is_yes else "decline"}
 
         if list(fields) == ["value"]:  # One plain answer needs no label of its own.
-            typed = {"value": _line(form["message"] + _choices(fields["value"]))}
+            labels["value"] = form["message"] + _hint(fields["value"])
         else:
             print(printable(form["message"]), file=sys.stderr)
-            labels = {name: own.get("title", name) + _choices(own) for name, own in fields.items()}
-            typed = {name: _line(f"  {label}:") for name, label in labels.items()}
+
+        required = schema.get("required", ())
+        given = {name: _ask(labels[name], own, name in required) for name, own in fields.items()}
     except EOFError:
         print(file=sys.stderr)
         return {"action": "cancel"}
 
-    defaults = {name: own["default"] for name, own in fields.items() if "default" in own}
-    content = {name: _value(line, fields[name]) for name, line in typed.items() if line}
-    return {"action": "accept", "content": defaults | content}
+    content = {name: value for name, value in given.items() if value is not None}
+    return {"action": "accept", "content": content}
 
 
-def _choices(field: Mapping[str, Any]) -> str:
-    choices = ["y", "n"] if field.get("type") == "boolean" else field.get("enum")
+def _hint(field: Mapping[str, Any]) -> str:
+    choices, default = field.get("enum"), field.get("default")
+    if field.get("type") == "boolean":
+        choices, default = ["y", "n"], {True: "y", False: "n", None: None}[default]
+
     listed = f" ({'/'.join(map(str, choices))})" if choices else ""
-    return f"{listed} [{field['default']}]" if "default" in field else listed
+    return listed if default is None else f"{listed} [{default}]"
 
 
-def _value(line: str, field: Mapping[str, Any]) -> Any:
-    match field.get("type", "string"):
-        case "boolean":
-            return _is_yes(line)
-        case "array":
-            return [item.strip() for item in line.split(",")]
-        case kind:
-            return text.read(line, kind)
+def _ask(label: str, field: Mapping[str, Any], required: bool) -> Any:
+    """Ask again after a slip, which would otherwise fail the whole call. Dispatch still judges."""
+    kind = field.get("type", "string")
+    while True:
+        line = _line(label)
+        if not line and ("default" in field or not required):
+            return field.get("default")
+
+        value = _value(line, kind)
+        has_type = wire.type_of(value) in (kind, "integer" if kind == "number" else kind)
+        if has_type and value in field.get("enum", [value]):
+            return value
 
 
-def _is_yes(line: str) -> bool:
-    return line.strip().lower() in ("y", "yes", "true")
+def _value(line: str, kind: str) -> Any:
+    if kind == "boolean":
+        return _YES_OR_NO.get(line.strip().lower())
+    if kind == "array":
+        return [item.strip() for item in line.split(",") if item.strip()]
+    return text.read(line, kind)
 
 
 def _line(prompt: str) -> str:

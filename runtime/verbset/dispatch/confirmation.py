@@ -25,7 +25,6 @@ async def confirm(op: LoadedOp, call: Call, args: Any, signer: Signer) -> None:
         return
 
     values = op.args.dump_python(args, mode="json", by_alias=True, warnings=False)
-    values |= dict.fromkeys(op.declared.secret, "[secret]")
     template = op.declared.confirm or ""
     message = PLACEHOLDER.sub(lambda name: _show(values.get(name[1], "")), template)
 

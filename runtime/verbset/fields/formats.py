@@ -66,11 +66,15 @@ def _duration(text: str) -> timedelta | None:
     if _match(_DURATION, text) is None:
         return None
 
-    def total(part: str, units: dict[str, int]) -> int:
-        return sum(int(number) * units[unit] for number, unit in re.findall(r"(\d+)(\D)", part))
+    def total(part: str, units: dict[str, int]) -> float:
+        return sum(float(number) * units[unit] for number, unit in re.findall(r"(\d+)(\D)", part))
 
     days, _, clock = text.partition("T")
-    return timedelta(days=total(days, _DAYS), seconds=total(clock, _SECONDS))
+    try:
+        return timedelta(days=total(days, _DAYS), seconds=total(clock, _SECONDS))
+    except OverflowError:
+        # Still a duration. The longest that Python has, 2.7 million years, is the nearest value.
+        return timedelta(days=timedelta.max.days)
 
 
 def _uuid(text: str) -> UUID | None:

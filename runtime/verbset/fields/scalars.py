@@ -19,14 +19,12 @@ _EXACT_IN_FLOAT = 2**53
 _DEEPEST_JSON = 250
 
 
-def _plain(read: Callable[[Any], Any], kind: Any, write: Callable[[Any], Any]) -> GetPydanticSchema:
-    def serialize(value: Any) -> Any:
-        # In a union pydantic tries each branch's serializer, and moves on from one that raises.
-        if not isinstance(value, kind) or (kind is date and isinstance(value, datetime)):
-            raise TypeError
-        return write(value)
+def json_serializer(write: Callable[[Any], Any]) -> core_schema.SerSchema:
+    return core_schema.plain_serializer_function_ser_schema(write, when_used="json")
 
-    serialization = core_schema.plain_serializer_function_ser_schema(serialize, when_used="json")
+
+def _plain(read: Callable[[Any], Any], write: Callable[[Any], Any] | None) -> GetPydanticSchema:
+    serialization = write and json_serializer(write)
     schema = core_schema.no_info_plain_validator_function(read, serialization=serialization)
     return GetPydanticSchema(lambda *_: schema.copy())
 
@@ -77,7 +75,7 @@ def _formatted(name: str, kind: type, write: Callable[[Any], str]) -> GetPydanti
             raise refusal(f"must be {rule.noun}")
         return value if isinstance(value, kind) else parsed
 
-    return _plain(read, kind, write)
+    return _plain(read, write)
 
 
 def write_moment(value: date | time) -> str:
@@ -89,9 +87,9 @@ def write_bytes(value: bytes) -> str:
 
 
 Integer = Annotated[int, BeforeValidator(_whole)]
-Number = Annotated[float, _plain(_number, int | float, lambda value: value)]
+Number = Annotated[float, _plain(_number, None)]
 Json = Annotated[Any, BeforeValidator(_json)]
-Bytes = Annotated[bytes, _plain(_bytes, bytes, write_bytes)]
+Bytes = Annotated[bytes, _plain(_bytes, write_bytes)]
 Date = Annotated[date, _formatted("date", date, write_moment)]
 DateTime = Annotated[datetime, _formatted("date-time", datetime, write_moment)]
 Time = Annotated[time, _formatted("time", time, write_moment)]

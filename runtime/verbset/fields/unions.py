@@ -9,6 +9,8 @@ from pydantic_core import CoreSchema, core_schema
 
 from verbset.errors import Fault
 from verbset.fields import faults, memory
+from verbset.fields.plain import to_plain
+from verbset.fields.scalars import json_serializer
 
 
 class AnyOf:
@@ -26,7 +28,12 @@ class AnyOf:
         ]
         union["choices"] = [(choice, str(number)) for number, choice in enumerate(choices)]
         union["mode"] = "left_to_right"
-        return _reporting(schema, self._explain)
+
+        # pydantic would let the first branch that does not object write the value, and `any`
+        # objects to nothing: it writes bytes as text.
+        reporting = _reporting(schema, self._explain)
+        reporting["serialization"] = json_serializer(to_plain)
+        return reporting
 
     def _explain(self, value: Any, found: list[Fault]) -> list[Fault]:
         branches: dict[str | int, list[Fault]] = {}
@@ -76,7 +83,7 @@ class Tagged:
 
 def _reporting(
     schema: CoreSchema, explain: Callable[[Any, list[Fault]], list[Fault]]
-) -> CoreSchema:
+) -> core_schema.WrapValidatorFunctionSchema:
     def attempt(inner: Callable[[Any], Any], value: Any) -> tuple[Any, list[Fault]]:
         try:
             return inner(value), []

@@ -116,7 +116,10 @@ class Queue:
     def stop(self) -> None:
         """Take no more jobs. Those delivered stay this worker's until `take_over`."""
         global _deliver
-        DBOS.destroy()
+        # It warns of each delivery that it leaves pending, which here is the intent.
+        logging.getLogger("dbos").setLevel(logging.ERROR)
+        # Without a wait, it can close its loop under a poll in progress, and then hangs for 10 s.
+        DBOS.destroy(workflow_completion_timeout_sec=1)
         self._engine.dispose()
         _deliver = None
 

@@ -81,6 +81,8 @@ class Store:
             if not self._is_ready:
                 self._prepare()
             return work()
+        except sa.exc.DataError:
+            raise  # The value is at fault, so trying again would not help.
         except (sa.exc.DBAPIError, sa.exc.TimeoutError, OSError) as error:
             # A remote caller may get this error, so only the log says where the database is.
             cause = str(getattr(error, "orig", error)).partition("\n")[0]

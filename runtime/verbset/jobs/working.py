@@ -12,6 +12,7 @@ from typing import Any
 
 from verbset import reach
 from verbset.call import Call, Result
+from verbset.dispatch import failures
 from verbset.dispatch.dispatcher import Dispatcher
 from verbset.errors import Cancelled, OpError, UnknownOp
 from verbset.jobs import api, tuning
@@ -108,7 +109,12 @@ class Worker:
             state, outcome = "failed", {"error": error.document}
 
         lingering = attempt.lingering
-        await _insist(partial(attempt.end, state, **outcome))
+        try:
+            await _insist(partial(attempt.end, state, **outcome))
+        except Exception as cause:  # noqa: BLE001
+            # An outcome that cannot be stored must not leave its job running for ever.
+            await _insist(partial(attempt.end, "failed", error=failures.internal(cause).document))
+
         if lingering:
             await asyncio.wait(map(asyncio.wrap_future, lingering))
             await _insist(partial(attempt.end, state))

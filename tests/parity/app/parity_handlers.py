@@ -70,6 +70,8 @@ def fail(args, ctx):
             raise FileNotFoundError(PRIVATE)
         case "exit":
             sys.exit(0)
+        case "interrupt":
+            raise KeyboardInterrupt
         case "cancelled":
             raise asyncio.CancelledError
         case "result":
@@ -80,6 +82,13 @@ def fail(args, ctx):
 
 async def fail_async(args, ctx):
     return fail(args, ctx)
+
+
+async def exit_in_task(args, ctx):
+    async def leave():
+        sys.exit(0)
+
+    await asyncio.create_task(leave())
 
 
 async def dawdle(args, ctx):

@@ -129,7 +129,7 @@ ops:
     args: &how
       how:
         positional: true
-        enum: [declared, bad_data, unlisted, op_failed, exception, exit, cancelled, result, nan]
+        type: string
     returns: {properties: {share: number}}
     errors: [out_of_stock]
 
@@ -140,6 +140,11 @@ ops:
     args: *how
     returns: {properties: {share: number}}
     errors: [out_of_stock]
+
+  exit_in_task:
+    description: Await a task that calls `sys.exit`, which asyncio lets out of the event loop.
+    reach: public
+    effect: write
 
   dawdle:
     description: Outlast a timeout.

@@ -117,6 +117,13 @@ def test_a_prompt_confirms(workshop, keys, status):
     assert terminal.text.endswith("\nerror: The user declined.\n" if status else "text  a\n")
 
 
-def test_a_handler_can_ask(workshop):
-    terminal = Terminal(workshop, "interview").until("How many? ").type("12\n").finish()
-    assert (terminal.status, terminal.text) == (0, "How many? 12\n12\n")
+def test_a_question_is_asked_again_after_a_slip(workshop):
+    terminal = Terminal(workshop, "interview").until("How many? ").type("few\n")
+    terminal.until("few\nHow many? ").type("12\n").finish()
+    assert terminal.text == "One question.\nHow many? few\nHow many? 12\n12\n"
+
+
+def test_a_form_is_asked_field_by_field(workshop):
+    terminal = Terminal(workshop, "order").until("name: ").type("bolt\n")
+    terminal.until("size (s/m) [s]: ").type("\n").until("gift (y/n) [n]: ").type("y\n").finish()
+    assert terminal.text.endswith("name  bolt\nsize  s\ngift  yes\n")

@@ -63,6 +63,10 @@ def test_a_job_is_refused_as_a_plain_call_is(server, op, arguments, key, status)
     assert refusal.json() == server.client.post(f"/ops/{op}", **options).json()
 
 
+def test_a_result_that_cannot_be_stored_fails_the_job(server):
+    assert ended(server, submit(server, "power"))["error"]["code"] == "internal"
+
+
 def test_only_a_job_op_is_accepted(server):
     refusal = server.client.post("/ops/ping/jobs")
 

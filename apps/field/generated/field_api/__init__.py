@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from . import errors, models
     from .client import Client
 else:
-    __getattr__ = lazy(__name__, {"Client": "client", "errors": "errors", "models": "models"})
+    __getattr__ = lazy(
+        __name__,
+        {"Client": "client", "errors": "errors", "models": "models"},
+    )
 
 __all__ = ["Client", "asgi", "errors", "main", "models"]

@@ -12,7 +12,16 @@ from .app import APP
 if TYPE_CHECKING:
     from datetime import date
 
-    from .models import DoctorResult, Issue, IssueId, Labels, Person, Priority, State, Title
+    from .models import (
+        DoctorResult,
+        Issue,
+        IssueId,
+        Labels,
+        Person,
+        Priority,
+        State,
+        Title,
+    )
 
 
 class Client(BaseClient):
@@ -46,7 +55,9 @@ class Client(BaseClient):
         return await self._call("delete_issue", {"id": id})
 
     async def doctor(self) -> DoctorResult:
-        """Check that this installation is fit to run, and say how to mend what is not."""
+        """Check that this installation is fit to run, and say how to mend what is
+        not.
+        """
         return await self._call("doctor", {})
 
     async def export_issues(self) -> str:
@@ -69,7 +80,13 @@ class Client(BaseClient):
         """List issues, oldest first."""
         return await self._call(
             "list_issues",
-            {"search": search, "state": state, "label": label, "after": after, "limit": limit},
+            {
+                "search": search,
+                "state": state,
+                "label": label,
+                "after": after,
+                "limit": limit,
+            },
         )
 
     async def reindex(self) -> None:

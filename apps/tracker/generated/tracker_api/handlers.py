@@ -24,10 +24,22 @@ if TYPE_CHECKING:
 
     LIFESPAN = Lifespan(tracker.store.open_store)
 
-    Signature[CreateIssueArgs, Issue | Object]().check(tracker.handlers.create_issue, LIFESPAN)
+    Signature[CreateIssueArgs, Issue | Object]().check(
+        tracker.handlers.create_issue,
+        LIFESPAN,
+    )
     Signature[DeleteIssueArgs, None]().check(tracker.handlers.delete_issue, LIFESPAN)
     Signature[ExportIssuesArgs, str]().check(tracker.handlers.export_issues, LIFESPAN)
-    Signature[GetIssueArgs, Issue | Object]().check(tracker.handlers.get_issue, LIFESPAN)
-    Signature[ListIssuesArgs, list[Issue] | Array]().check(tracker.handlers.list_issues, LIFESPAN)
+    Signature[GetIssueArgs, Issue | Object]().check(
+        tracker.handlers.get_issue,
+        LIFESPAN,
+    )
+    Signature[ListIssuesArgs, list[Issue] | Array]().check(
+        tracker.handlers.list_issues,
+        LIFESPAN,
+    )
     Signature[ReindexArgs, None]().check(tracker.handlers.reindex, LIFESPAN)
-    Signature[UpdateIssueArgs, Issue | Object]().check(tracker.handlers.update_issue, LIFESPAN)
+    Signature[UpdateIssueArgs, Issue | Object]().check(
+        tracker.handlers.update_issue,
+        LIFESPAN,
+    )

@@ -3,11 +3,21 @@
 from verbset.http.routes import Route
 
 ROUTES: list[Route] = [
-    Route("POST", "/issues", "create_issue", reads={"labels": "string[]", "assignee": "object"}),
+    Route(
+        "POST",
+        "/issues",
+        "create_issue",
+        reads={"labels": "string[]", "assignee": "object"},
+    ),
     Route("DELETE", "/issues/{id}", "delete_issue", reads={"id": "integer"}),
     Route("GET", "/export", "export_issues"),
     Route("GET", "/issues/{id}", "get_issue", reads={"id": "integer"}),
-    Route("GET", "/issues", "list_issues", reads={"after": "integer", "limit": "integer"}),
+    Route(
+        "GET",
+        "/issues",
+        "list_issues",
+        reads={"after": "integer", "limit": "integer"},
+    ),
     Route(
         "PATCH",
         "/issues/{id}",

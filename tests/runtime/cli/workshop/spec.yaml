@@ -137,6 +137,11 @@ ops:
     reach: public
     effect: read
     returns: integer
+  order:
+    description: Ask for a form.
+    reach: public
+    effect: read
+    returns: any
   old:
     description: Do nothing.
     reach: public

@@ -2,6 +2,9 @@ import os
 import subprocess
 import sys
 import time
+from typing import Literal
+
+from pydantic import BaseModel
 
 
 async def echo(args, ctx):
@@ -70,7 +73,18 @@ def crash(args, ctx):
 
 
 async def interview(args, ctx):
+    ctx.note("One question.")
     return await ctx.ask("How many?", int)
+
+
+class Order(BaseModel):
+    name: str
+    size: Literal["s", "m"] = "s"
+    gift: bool = False
+
+
+def order(args, ctx):
+    return ctx.ask("Your order", Order).model_dump()
 
 
 async def old(args, ctx):

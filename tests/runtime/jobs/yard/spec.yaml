@@ -93,6 +93,12 @@ ops:
       project: {type: string, setting: project}
       path: {type: string, optional: true, reach: operator}
     returns: any
+  power:
+    description: Give a number with more digits than Python writes as JSON.
+    reach: public
+    effect: read
+    job: true
+    returns: integer
   greet:
     description: Ask for a name.
     reach: public

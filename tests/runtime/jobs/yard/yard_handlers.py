@@ -93,6 +93,10 @@ async def whoami(args, ctx):
     return {"surface": ctx.surface, "caller": ctx.caller and ctx.caller.id, "project": args.project}
 
 
+async def power(args, ctx):
+    return 10**5000
+
+
 async def greet(args, ctx):
     first, last = await asyncio.gather(ctx.ask("First?", key="first"), ctx.ask("Last?", key="last"))
     return f"Hello, {first} {last}!"

@@ -41,7 +41,11 @@ class CreateIssueFlags(Flags):
         path=("assignee", "name"),
         help="(required in --assignee; at least 1 character)",
     )
-    assignee_email: str = flag("--assignee.email", path=("assignee", "email"), shows="EMAIL")
+    assignee_email: str = flag(
+        "--assignee.email",
+        path=("assignee", "email"),
+        shows="EMAIL",
+    )
     due: str = flag("--due", path=("due",), shows="DATE", help="(like 2031-03-04)")
 
 

@@ -7,7 +7,12 @@ from verbset.cli.flags import Flags, Parser, flag
 
 @dataclass(frozen=True)
 class ListIssuesFlags(Flags):
-    search: str = flag("--search", "-s", path=("search",), help="Words that the title holds.")
+    search: str = flag(
+        "--search",
+        "-s",
+        path=("search",),
+        help="Words that the title holds.",
+    )
     state: str = flag(
         "--state",
         path=("state",),

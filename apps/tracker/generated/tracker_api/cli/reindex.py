@@ -10,4 +10,8 @@ class ReindexFlags(Flags):
     pass
 
 
-PARSER = Parser(op="reindex", flags=ReindexFlags, description="Rebuild the search index.")
+PARSER = Parser(
+    op="reindex",
+    flags=ReindexFlags,
+    description="Rebuild the search index.",
+)

@@ -18,7 +18,12 @@ class UpdateIssueFlags(Flags):
         required=True,
     )
     title: str = flag("--title", path=("title",), help="(3 to 200 characters)")
-    state: str = flag("--state", path=("state",), shows="open|closed", choices=("open", "closed"))
+    state: str = flag(
+        "--state",
+        path=("state",),
+        shows="open|closed",
+        choices=("open", "closed"),
+    )
     priority: str = flag(
         "--priority",
         "-p",
@@ -46,7 +51,11 @@ class UpdateIssueFlags(Flags):
         path=("assignee", "name"),
         help="(required in --assignee; at least 1 character)",
     )
-    assignee_email: str = flag("--assignee.email", path=("assignee", "email"), shows="EMAIL")
+    assignee_email: str = flag(
+        "--assignee.email",
+        path=("assignee", "email"),
+        shows="EMAIL",
+    )
     due: str = flag(
         "--due",
         path=("due",),

@@ -8,4 +8,9 @@ class ReindexArgs(Model):
     pass
 
 
-OP = Op(name="reindex", handler="tracker.handlers:reindex", args=ReindexArgs, result="nothing")
+OP = Op(
+    name="reindex",
+    handler="tracker.handlers:reindex",
+    args=ReindexArgs,
+    result="nothing",
+)

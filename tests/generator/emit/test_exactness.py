@@ -1,0 +1,76 @@
+"""Random specs and values: a model accepts exactly what its published schema accepts."""
+
+import os
+from importlib import import_module
+from random import Random
+
+import pytest
+
+from tests.generator import inventing, judging
+from verbset.dispatch.results import to_json
+from verbset.fields import adapter
+from verbset.fields.constraints import identity
+from verbset_generator.verify.inputs import derive
+
+SEED = int(os.environ.get("VERBSET_SEED", "1"))
+OPS = 80
+
+
+@pytest.fixture(scope="module")
+def app(tmp_path_factory):
+    random = Random(SEED)
+    types = {}
+    for name in ("Field", "Model", "Literal", "List", "Tree", "Date", "Json", "Leaf"):
+        own = inventing.spec_type(random, list(types), 2, outer=[name])
+        types[name] = own | {"nullable": True} if name in str(own) else own
+
+    ops = {}
+    for number in range(OPS):
+        own = inventing.spec_type(random, list(types), 3)
+        ops[f"op{number}"] = {
+            "description": "A random type.",
+            "reach": "public",
+            "effect": "read",
+            "args": {"value": own},
+            "returns": {"anyOf": [own, "boolean"]} if own.get("type") == "bytes" else own,
+        }
+    folder = tmp_path_factory.mktemp("exactness")
+    return judging.echoing(folder, "exactness", {"types": types, "ops": ops})
+
+
+def values(schema):
+    random = Random(SEED)
+    derived = [case.value for case in derive(schema, seed=SEED, others=20)]
+    invented = [{"value": inventing.value(random)} for _ in range(20)]
+    return [own for own in derived + invented if isinstance(own, dict)]
+
+
+async def test_models_and_published_schemas_agree(app):
+    verdicts = []
+    async with app.load().Client() as client:
+        application = import_module(f"{app.package}.app").APP
+        for op in (f"op{number}" for number in range(OPS)):
+            schema = judging.published(app, op)
+            arguments, results = map(judging.library, (schema, judging.published(app, op, "output")))
+            returns = adapter(application.op(op).returns)
+
+            for given in values(schema):
+                arrived = await judging.outcome(client, op, given)
+                verdicts.append(arrived is not None)
+                assert verdicts[-1] == arguments.is_valid(given), (schema, given)
+                if arrived is None:
+                    continue
+
+                # What arrives is what was sent, and it can be sent back as a result.
+                result = to_json(returns, given["value"])
+                assert identity(result) == identity(arrived["value"]), (schema, given)
+                assert results.is_valid(result), (schema, given)
+                is_respelt = "'format'" in str(schema) or "base64" in str(schema)
+                assert is_respelt or identity(arrived) == identity(given)
+
+    assert min(verdicts.count(True), verdicts.count(False)) > 5 * OPS
+
+
+@pytest.mark.slow
+def test_the_package_passes_ruff_and_mypy(app, tmp_path):
+    assert judging.complaints(app.folder, app.package, cache=tmp_path) == ""

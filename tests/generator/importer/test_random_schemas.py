@@ -1,0 +1,39 @@
+"""Random JSON Schemas: an imported tool accepts exactly what the original accepts."""
+
+import os
+from random import Random
+
+from tests.generator import inventing, judging
+from verbset_generator.verify.inputs import derive
+
+SEED = int(os.environ.get("VERBSET_SEED", "1"))
+TOOLS = 100
+
+
+def invented_tool(random, number):
+    own = inventing.document(random)
+    schema = {"type": "object", "properties": {"value": own.pop("allOf")[0]}, **own}
+    return {"name": f"tool{number}", "description": "A random schema.", "inputSchema": schema}
+
+
+async def test_no_verdict_differs(tmp_path):
+    random = Random(SEED)
+    listed = [invented_tool(random, number) for number in range(TOOLS)]
+    app = judging.imported(tmp_path, "invented", listed)
+
+    verdicts = []
+    async with app.load().Client() as client:
+        for tool in listed:
+            op, schema = tool["name"], tool["inputSchema"]
+            ours = judging.published(app, op)
+            original, published = judging.library(schema), judging.library(ours)
+
+            # Derived from both, since each has boundaries that a fault would hide from the other.
+            given = [case.value for own in (schema, ours) for case in derive(own, others=5)]
+            given += [{"value": inventing.value(random)} for _ in range(20)]
+            for arguments in filter(lambda own: isinstance(own, dict), given):
+                verdicts.append(original.is_valid(arguments))
+                accepted = await judging.outcome(client, op, arguments) is not None
+                assert verdicts[-1] == accepted == published.is_valid(arguments), (schema, arguments)
+
+    assert min(verdicts.count(True), verdicts.count(False)) > 5 * TOOLS

@@ -1,0 +1,84 @@
+"""Asks a generated package, and the jsonschema library, what each makes of a value."""
+
+import json
+import os
+import subprocess
+import sys
+from functools import partial
+
+from jsonschema import Draft202012Validator, FormatChecker, validators
+
+from tests.harness import build
+from verbset.errors import InvalidArguments, OpFailed
+from verbset.fields.formats import FORMATS
+from verbset_generator.importer import tools, writing
+
+ECHO = """
+    from typing import Any
+
+    from verbset import OpFailed
+    from verbset.fields.plain import to_plain
+
+
+    async def echo(args: Any, ctx: Any) -> Any:
+        raise OpFailed("reached").having(arguments=to_plain(args))
+
+
+    def __getattr__(name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return echo
+"""
+
+
+def _has_format(rule, value):
+    return not isinstance(value, str) or rule.parse(value) is not None
+
+
+# The library asserts few formats without further packages. The test suite holds ours to the RFCs.
+_FORMATS = FormatChecker(formats=())
+for _name, _rule in FORMATS.items():
+    _FORMATS.checks(_name)(partial(_has_format, _rule))
+
+
+def library(schema):
+    """The jsonschema library's own validator, in the dialect that the schema names."""
+    return validators.validator_for(schema, Draft202012Validator)(schema, format_checker=_FORMATS)
+
+
+def echoing(folder, name, spec):
+    """An application whose every op fails with the arguments that reached it."""
+    text = writing.dump({**spec, "verbset": 1, "name": name, "handlers": f"{name}_handlers"})
+    return build(folder, text, **{f"{name}_handlers": ECHO})
+
+
+def imported(folder, name, listed):
+    return echoing(folder, name, tools.convert(listed, name).spec)
+
+
+async def outcome(client, op, arguments):
+    """The arguments as they reached an echoing handler, or `None` if they were refused."""
+    try:
+        await client(op, arguments)
+    except InvalidArguments:
+        return None
+    except OpFailed as reached:
+        return reached.document["arguments"]
+    raise AssertionError("the handler did not echo")
+
+
+def published(app, op, side="input"):
+    path = app.folder / app.package / "schemas" / f"{op.lower()}.{side}.json"
+    return json.loads(path.read_bytes())
+
+
+def complaints(folder, *packages, cache):
+    """What ruff with its default rules, and `mypy --strict`, say against packages."""
+    tools = [["ruff", "check", "--isolated", "--no-cache"], ["mypy", "--strict", "--cache-dir", cache]]
+    said = ""
+    for tool in tools:
+        command = [sys.executable, "-m", *map(str, tool), *packages]
+        env = os.environ | {"NO_COLOR": "1"}
+        done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
+        said += done.stdout + done.stderr if done.returncode else ""
+    return said
