@@ -5,8 +5,11 @@ READY := $(VENV)/.ready
 PIN := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 
 APPS := $(patsubst %/pyproject.toml,%,$(wildcard apps/*/pyproject.toml))
+# An application's spec is its schema/, or each folder in it.
+APP_SPECS := $(patsubst %/,%,$(sort $(dir $(wildcard apps/*/schema/*.yaml apps/*/schema/*/*.yaml))))
 APP_PACKAGES := $(wildcard apps/*/src/*/__init__.py apps/*/generated/*/__init__.py)
 SOURCE := runtime/verbset generator/verbset_generator generated/verbset_api $(dir $(APP_PACKAGES))
+GENERATE = $(BIN)/verbset generate $$spec --out $${spec%%schema*}generated
 
 .PHONY: demo test test-slow generate lint conformance bench pin
 
@@ -21,14 +24,14 @@ test-slow: $(READY) ## The rest: installs, load, the corpus, and other servers.
 
 generate: $(READY) ## Rewrite each generated/ from its schema/.
 	$(BIN)/python -m verbset_generator schema generated
-	@for app in $(APPS); do $(BIN)/verbset generate $$app/schema --out $$app/generated || exit; done
+	@for spec in $(APP_SPECS); do $(GENERATE) || exit; done
 
 lint: $(READY) ## ruff, mypy, the import contract, and that generated code is current.
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy --strict $(SOURCE)
 	$(BIN)/lint-imports
-	@for app in . $(APPS); do $(BIN)/verbset generate $$app/schema --out $$app/generated --check || exit; done
+	@for spec in schema $(APP_SPECS); do $(GENERATE) --check || exit; done
 
 conformance: $(READY) tests/node/node_modules ## The official MCP suite; needs Node 22.
 	$(BIN)/python -m tests.conformance
