@@ -6,10 +6,10 @@ from typing import Any
 from verbset import text
 from verbset.call import Call, CannotAsk, Suspended
 from verbset.errors import Forbidden, OpError, TooLarge, Unauthenticated
-from verbset.mcp import protocol
+from verbset.mcp import outcomes, protocol
 from verbset.mcp.catalog import Binding
 from verbset.mcp.peer import HandshakePeer, ModernPeer
-from verbset.mcp.protocol import RpcError
+from verbset.mcp.protocol import Answer, RpcError
 from verbset.mcp.request import Request
 from verbset.mcp.server import Server
 from verbset.mcp.session import CAPABILITIES
@@ -23,8 +23,8 @@ async def perform(
     request: Request,
     op: str,
     arguments: Any,
-    run: Callable[[Call], Awaitable[dict[str, Any]]],
-) -> dict[str, Any]:
+    run: Callable[[Call], Awaitable[Answer]],
+) -> Answer:
     """Give what `run` makes of the call, or the questions that suspended it.
 
     Raises `OpError` for the method to word, or `RpcError`.
@@ -66,6 +66,12 @@ def challenge(request: Request, error: OpError) -> None:
     lacks_scopes = isinstance(error, Forbidden) and "scopes" in error.members
     if request.caller is not None and (lacks_scopes or isinstance(error, Unauthenticated)):
         raise Challenge(error)
+
+
+def refusal(request: Request, error: OpError) -> RpcError:
+    """An op's error, for a method whose result cannot hold one."""
+    challenge(request, error)
+    return outcomes.rpc_error(error.document)
 
 
 def read_arguments(binding: Binding, given: Mapping[str, Any]) -> dict[str, Any]:

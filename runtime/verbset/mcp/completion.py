@@ -5,7 +5,7 @@ from typing import Any
 from verbset.call import Call
 from verbset.dispatch import completing
 from verbset.errors import OpError
-from verbset.mcp import calling, outcomes
+from verbset.mcp import calling
 from verbset.mcp.catalog import Binding, Catalog
 from verbset.mcp.protocol import INVALID_PARAMS, RpcError
 from verbset.mcp.request import Request
@@ -33,8 +33,7 @@ async def complete(server: Server, request: Request) -> dict[str, Any]:
             choices = binding.choices.get(name, ())
             values = [own for own in choices if own.casefold().startswith(prefix.casefold())]
     except OpError as error:
-        calling.challenge(request, error)
-        raise outcomes.rpc_error(error.document) from None
+        raise calling.refusal(request, error) from None
 
     return {"completion": {"values": values[:_MOST_VALUES], "hasMore": len(values) > _MOST_VALUES}}
 

@@ -8,6 +8,7 @@ from verbset.dispatch import published
 from verbset.errors import Fault, InvalidArguments, UnknownOp
 from verbset.fields import Integer, Model, adapter, faults
 from verbset.mcp import listings, outcomes, ranking
+from verbset.mcp.protocol import Answer
 from verbset.mcp.ranking import LONGEST_QUERY, MOST_HITS, USUAL_HITS
 from verbset.mcp.request import Request
 from verbset.mcp.server import Server
@@ -30,9 +31,7 @@ class _Call(Model):
     arguments: dict[str, Any] = Field(default_factory=dict)
 
 
-async def call(
-    server: Server, request: Request, name: str, arguments: dict[str, Any]
-) -> dict[str, Any]:
+async def call(server: Server, request: Request, name: str, arguments: dict[str, Any]) -> Answer:
     if server.app.lenient:
         arguments = published.loosen(arguments, _describe(server, request, name)["inputSchema"])
 

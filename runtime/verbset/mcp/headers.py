@@ -27,7 +27,7 @@ def check(server: Server, request: Request, headers: Headers) -> None:
     message = request.message
     protocol.require_envelope(message)
 
-    version = message.meta[f"{protocol.PREFIX}protocolVersion"]
+    version = message.meta[protocol.VERSION_KEY]
     for name, value in (("MCP-Protocol-Version", version), ("Mcp-Method", message.method)):
         if headers.get(name.lower(), "").strip() != value:
             raise _mismatch(name)

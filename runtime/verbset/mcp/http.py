@@ -1,6 +1,7 @@
 """MCP's Streamable HTTP transport."""
 
 import asyncio
+from functools import partial
 from time import monotonic
 
 from verbset import process
@@ -10,7 +11,7 @@ from verbset.exchange import JSON, Exchange
 from verbset.mcp import headers, outcomes, protocol, subscriptions
 from verbset.mcp.calling import Challenge
 from verbset.mcp.protocol import HANDSHAKE, Message, RpcError, Unreadable
-from verbset.mcp.replies import Reply
+from verbset.mcp.replies import Pulse, Reply
 from verbset.mcp.request import Request
 from verbset.mcp.server import Server
 from verbset.mcp.session import Session
@@ -25,6 +26,7 @@ class McpEndpoint:
         self._server = server
         self._stateless = stateless
         self._sessions = Sessions()
+        self._pulse = Pulse()
         self._detached: set[asyncio.Task[None]] = set()
         self._deadline = 0.0
 
@@ -71,10 +73,11 @@ class McpEndpoint:
         session = Session(version, is_lasting=is_opening) if kept is None else kept.session
 
         if not message.is_request:
-            session.take(message)
+            if (task := session.take(message)) is not None:
+                task.cancel()
             return await exchange.respond(202, {})
 
-        with Reply(exchange) as reply:
+        with Reply(exchange, self._pulse) as reply:
             send = reply.send if reply.can_stream else None
             request = Request(message, session, send, exchange.caller, exchange.address)
             if is_modern:
@@ -94,11 +97,9 @@ class McpEndpoint:
     async def _answer_detached(self, request: Request, reply: Reply, kept: Kept | None) -> None:
         """In the handshake era a disconnect is no cancellation; only the notification is."""
         task = asyncio.create_task(self._answer(request, reply))
-        request.session.track(request.message.id, task)
+        request.session.running[request.message.id] = task
         self._detached.add(task)
-        task.add_done_callback(self._detached.discard)
-        if kept is not None:
-            task.add_done_callback(lambda _: self._sessions.touch(kept, monotonic()))
+        task.add_done_callback(partial(self._finish_detached, request, kept))
 
         await asyncio.wait([task])
         if not task.cancelled():
@@ -107,6 +108,14 @@ class McpEndpoint:
             await reply.keep_alive()  # A cancelled request's stream ends with no reply in it.
         else:
             await reply.finish(200, outcomes.failure(request.message, Cancelled()))
+
+    def _finish_detached(
+        self, request: Request, kept: Kept | None, task: asyncio.Task[None]
+    ) -> None:
+        self._detached.discard(task)
+        request.session.forget(request.message.id, task)
+        if kept is not None:
+            self._sessions.touch(kept, monotonic())
 
     async def _answer(self, request: Request, reply: Reply) -> None:
         message = request.message
@@ -128,7 +137,7 @@ class McpEndpoint:
         session = kept.session
         with (
             subscriptions.following(self._server, lambda uri: uri in session.subscribed) as own,
-            Reply(exchange) as reply,
+            Reply(exchange, self._pulse) as reply,
         ):
             # An update goes out on one stream only, so the newest takes over.
             if kept.follower is not None:

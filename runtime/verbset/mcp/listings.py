@@ -43,4 +43,6 @@ def entries(server: "Server", request: Request, file: str, member: str) -> list[
             catalog.resources[entry.get("uri") or entry["uriTemplate"]].op, request
         )
 
-    return list(filter(is_offered, json.loads(server.app.read(f"mcp/{file}.json"))[member]))
+    if file not in server.listed:
+        server.listed[file] = json.loads(server.app.read(f"mcp/{file}.json"))[member]
+    return list(filter(is_offered, server.listed[file]))

@@ -1,10 +1,10 @@
-"""Writes a stream's lines. What could block goes out in a thread, so that it stops no loop."""
+"""An event loop's lines for a stream. Those of one turn of the loop go out in one write."""
 
 import asyncio
 from collections.abc import Callable
 
 from verbset.dispatch.threads import Threads
-from verbset.mcp.sink import Sink
+from verbset.mcp.sink import ROOM, Sink
 
 
 class Outbox:
@@ -12,41 +12,51 @@ class Outbox:
         self._sink = sink
         self._on_broken = on_broken
         self._loop = asyncio.get_running_loop()
-        self._lines: list[bytes] = []
-        self._written: asyncio.Future[None] | None = None
+        self._waiting = bytearray()
         self._writer: asyncio.Task[None] | None = None
+        """Exists while a write might block, and so is left to a thread."""
         self._threads = Threads()
 
-    def post(self, line: bytes) -> asyncio.Future[None]:
-        self._lines.append(line + b"\n")
-        if self._written is None:
-            self._written = self._loop.create_future()
-        if self._writer is None or self._writer.done():
-            self._writer = self._loop.create_task(self._write_batches())
-        return self._written
+    def post(self, line: bytes) -> None:
+        if len(self._waiting) + len(line) >= ROOM:
+            self._flush()
+        if not self._waiting:
+            self._loop.call_soon(self._flush)
+        self._waiting += line + b"\n"
 
     async def send(self, line: bytes) -> None:
-        """Write a line, waiting while the reader is behind."""
-        is_idle = self._writer is None or self._writer.done()
-        if is_idle and self._sink.write_if_room(line + b"\n"):
-            self._check()
-        else:
-            await asyncio.shield(self.post(line))
-
-    async def close(self, seconds: float) -> None:
-        """Write what is left, unless the reader takes longer than this."""
+        """Post a line, and wait while the reader is behind."""
+        self.post(line)
         if self._writer is not None:
-            await asyncio.wait([self._writer], timeout=seconds)
+            await asyncio.wait([self._writer])
+
+    async def emptied(self) -> None:
+        """Wait until all that was posted is written."""
+        self._flush()
+        if self._writer is not None:
+            await asyncio.wait([self._writer])
+
+    async def close(self) -> None:
+        if self._writer is not None:
             self._writer.cancel()
         await self._threads.settle()
 
-    async def _write_batches(self) -> None:
-        while self._written is not None:
-            data, written = b"".join(self._lines), self._written
-            self._lines, self._written = [], None
-            await self._threads.run(self._sink.write, data)
-            written.set_result(None)
+    def _flush(self) -> None:
+        if not self._waiting or self._writer is not None:
+            return
+
+        if self._sink.write_if_room(bytes(self._waiting)):
+            self._waiting.clear()
             self._check()
+        else:
+            self._writer = self._loop.create_task(self._write_in_thread())
+
+    async def _write_in_thread(self) -> None:
+        while data := bytes(self._waiting):
+            self._waiting.clear()
+            await self._threads.run(self._sink.write, data)
+            self._check()
+        self._writer = None
 
     def _check(self) -> None:
         if self._sink.is_broken:

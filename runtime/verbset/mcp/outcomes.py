@@ -15,20 +15,22 @@ if TYPE_CHECKING:
 Block = dict[str, Any]
 
 
-def tool_result(result: "Result", tool: Tool, version: str) -> dict[str, Any]:
+def tool_result(result: "Result", tool: Tool, version: str) -> bytes:
     if result.kind in ("json", "nothing"):
         return structured({"result": result.value} if tool.wrapped else result.value)
-    return {"content": blocks(result, tool.op, version)}
+    return wire.encode({"content": blocks(result, tool.op, version)})
 
 
-def structured(value: dict[str, Any]) -> dict[str, Any]:
+def structured(value: dict[str, Any]) -> bytes:
     # In both forms, because some hosts show the model only the one, and some only the other.
-    return {"content": [_text(wire.dumps(value))], "structuredContent": value}
+    data = wire.encode(value)
+    text = wire.encode(data.decode())
+    return b'{"content":[{"type":"text","text":%b}],"structuredContent":%b}' % (text, data)
 
 
-def tool_error(document: Mapping[str, Any]) -> dict[str, Any]:
+def tool_error(document: Mapping[str, Any]) -> bytes:
     # As text alone: strict clients hold `structuredContent` to the output schema even here.
-    return {"content": [_text(wire.dumps(document))], "isError": True}
+    return wire.encode({"content": [_text(wire.dumps(document))], "isError": True})
 
 
 def rpc_error(document: Mapping[str, Any]) -> RpcError:
@@ -41,8 +43,10 @@ def failure(message: Message, error: OpError) -> bytes:
     if message.method != "tools/call":
         return rpc_error(error.document).reply(message.id)
 
-    kind = {"resultType": "complete"} if message.is_modern else {}
-    return protocol.reply(message.id, wire.encode(tool_error(error.document) | kind))
+    result = tool_error(error.document)
+    if message.is_modern:
+        result = protocol.merge(result, b'{"resultType":"complete"}')
+    return protocol.reply(message.id, result)
 
 
 def blocks(result: "Result", op: str, version: str) -> list[Block]:

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Mapping
-from dataclasses import replace
+from math import inf
 from typing import Any
 
 from verbset import wire
@@ -21,12 +21,12 @@ _STALE = (
 
 
 class _Client(Peer):
-    def __init__(self, request: Request, level: Any) -> None:
+    def __init__(self, request: Request, level: str | None) -> None:
         token = request.message.meta.get("progressToken")
         self._request = request
         self._token = token if protocol.is_id(token) else None
-        self._logs = level is not None and protocol.require_log_level(level) in ("debug", "info")
-        self._done = float("-inf")
+        self._logs = level in ("debug", "info")
+        self._done = -inf
         self.listens = request.send is not None and (self._logs or self._token is not None)
 
     async def send(self, event: Event) -> None:
@@ -98,8 +98,11 @@ class ModernPeer(_Client):
 
     def __init__(self, request: Request, call: Call, signer: Signer) -> None:
         message = request.message
-        super().__init__(request, message.meta.get(f"{protocol.PREFIX}logLevel"))
-        self._call = replace(call)  # As the client sent it, whatever is added to it later.
+        level = message.meta.get(f"{protocol.PREFIX}logLevel")
+        super().__init__(request, None if level is None else protocol.require_log_level(level))
+
+        # As the client sent it, whatever is added to it later.
+        self._call = Call(call.op, call.arguments, call.surface, call.caller)
         self._signer = signer
         self._purpose = f"state of {message.method}"
         self._open: dict[str, Question] = {}

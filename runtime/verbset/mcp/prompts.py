@@ -6,11 +6,12 @@ from verbset.call import Call
 from verbset.errors import OpError
 from verbset.mcp import calling, outcomes
 from verbset.mcp.catalog import Binding
+from verbset.mcp.protocol import Answer
 from verbset.mcp.request import Request
 from verbset.mcp.server import Server
 
 
-async def get(server: Server, request: Request) -> dict[str, Any]:
+async def get(server: Server, request: Request) -> Answer:
     binding = server.catalog.prompts.get(request.message.text("name"), Binding(calling.NO_OP))
 
     async def run(call: Call) -> dict[str, Any]:
@@ -24,5 +25,4 @@ async def get(server: Server, request: Request) -> dict[str, Any]:
     try:
         return await calling.perform(server, request, binding.op, arguments, run)
     except OpError as error:
-        calling.challenge(request, error)
-        raise outcomes.rpc_error(error.document) from None
+        raise calling.refusal(request, error) from None

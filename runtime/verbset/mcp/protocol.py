@@ -6,7 +6,8 @@ say it once, in `initialize`. Each message is judged by itself, so one stream ca
 
 import json
 import re
-from typing import Any, NamedTuple
+from codecs import BOM_UTF8
+from typing import Any
 
 from verbset import wire
 
@@ -16,6 +17,8 @@ VERSIONS = (MODERN, *HANDSHAKE)
 
 PREFIX = "io.modelcontextprotocol/"
 TASKS = f"{PREFIX}tasks"
+VERSION_KEY = f"{PREFIX}protocolVersion"
+CAPABILITIES_KEY = f"{PREFIX}clientCapabilities"
 LOG_LEVELS = ("debug", "info", "notice", "warning", "error", "critical", "alert", "emergency")
 
 PARSE_ERROR = -32700
@@ -32,6 +35,8 @@ ID_SPAN = 1024
 """How many bytes at either end of an unreadable message are searched for its id."""
 
 Id = str | int
+Answer = dict[str, Any] | bytes
+"""A request's result. A complete one, with no `_meta` of its own, may come encoded."""
 
 
 class RpcError(Exception):
@@ -45,23 +50,29 @@ class RpcError(Exception):
         return wire.encode({"jsonrpc": "2.0", "id": id, "error": self.error})
 
 
-class Message(NamedTuple):
-    """A request, a notification (no id) or a response to one of ours (no method)."""
+class Message:
+    """A request, a notification (no id) or a response to one of ours (no method).
 
-    id: Id | None
-    method: str | None
-    params: dict[str, Any]
-    """Of a response, the whole message."""
-    meta: dict[str, Any]
-    size: int = 0
+    The `params` of a response are the whole message.
+    """
 
-    @property
-    def is_request(self) -> bool:
-        return self.id is not None and self.method is not None
+    __slots__ = ("id", "is_modern", "is_request", "meta", "method", "params", "size")
 
-    @property
-    def is_modern(self) -> bool:
-        return f"{PREFIX}protocolVersion" in self.meta or self.method == "server/discover"
+    def __init__(
+        self,
+        id: Id | None,
+        method: str | None,
+        params: dict[str, Any],
+        meta: dict[str, Any],
+        size: int = 0,
+    ) -> None:
+        self.id = id
+        self.method = method
+        self.params = params
+        self.meta = meta
+        self.size = size
+        self.is_request = id is not None and method is not None
+        self.is_modern = VERSION_KEY in meta or method == "server/discover"
 
     def text(self, name: str) -> str:
         """A parameter that has to be a string."""
@@ -73,7 +84,7 @@ class Message(NamedTuple):
     def members(self, name: str) -> dict[str, Any]:
         """A parameter that is an object, if it is given."""
         value = self.params.get(name)
-        if not isinstance(value, dict | None):
+        if not isinstance(value, dict) and value is not None:
             raise RpcError(INVALID_PARAMS, f"{self.method} takes {name} as an object.")
         return value or {}
 
@@ -88,7 +99,7 @@ class Unreadable(Exception):
 
 def parse(data: bytes) -> Message:
     try:
-        body = json.loads(data)
+        body = json.loads(data.removeprefix(BOM_UTF8).decode())
     except RecursionError:
         raise Unreadable(PARSE_ERROR, "The message is nested too deeply.", find_id(data)) from None
     except ValueError as error:
@@ -97,20 +108,22 @@ def parse(data: bytes) -> Message:
     if not isinstance(body, dict):
         raise Unreadable(INVALID_REQUEST, "A message is one JSON object; batches are not served.")
 
-    id = body.get("id") if is_id(body.get("id")) else None
-    if "method" not in body and ("result" in body or "error" in body):
+    id, method, params = body.get("id"), body.get("method"), body.get("params")
+    if not is_id(id):
+        id = None
+    if method is None and ("result" in body or "error" in body):
         return Message(id, None, body, {})
 
-    if body.get("jsonrpc") != "2.0" or not isinstance(body.get("method"), str):
+    if body.get("jsonrpc") != "2.0" or not isinstance(method, str):
         raise Unreadable(INVALID_REQUEST, 'A message needs "jsonrpc": "2.0" and a method.', id)
     if id is None and "id" in body:
         raise Unreadable(INVALID_REQUEST, "An id is a string or an integer.")
 
-    params = {} if body.get("params") is None else body["params"]
-    meta = params.get("_meta", {}) if isinstance(params, dict) else None
+    params = {} if params is None else params
+    meta = (params.get("_meta") or {}) if isinstance(params, dict) else None
     if not isinstance(meta, dict):
         raise Unreadable(INVALID_REQUEST, "params and its _meta are objects.", id)
-    return Message(id, body["method"], params, meta, len(data))
+    return Message(id, method, params, meta, len(data))
 
 
 def find_id(data: bytes) -> Id | None:
@@ -128,9 +141,9 @@ def is_id(value: Any) -> bool:
 
 
 def require_envelope(message: Message) -> None:
-    for name, kind in (("protocolVersion", str), ("clientCapabilities", dict)):
-        if not isinstance(message.meta.get(PREFIX + name), kind):
-            raise RpcError(INVALID_PARAMS, f"params._meta needs {PREFIX}{name}.", status=400)
+    for key, kind in ((VERSION_KEY, str), (CAPABILITIES_KEY, dict)):
+        if not isinstance(message.meta.get(key), kind):
+            raise RpcError(INVALID_PARAMS, f"params._meta needs {key}.", status=400)
 
 
 def require_version(version: str) -> None:
@@ -151,7 +164,8 @@ def missing_capability(required: dict[str, Any]) -> RpcError:
 
 
 def reply(id: Id | None, result: bytes) -> bytes:
-    return b'{"jsonrpc":"2.0","id":%b,"result":%b}' % (wire.encode(id), result)
+    written = b"%d" % id if isinstance(id, int) else wire.encode(id)
+    return b'{"jsonrpc":"2.0","id":%b,"result":%b}' % (written, result)
 
 
 def notification(method: str, params: dict[str, Any]) -> bytes:
@@ -159,5 +173,5 @@ def notification(method: str, params: dict[str, Any]) -> bytes:
 
 
 def merge(first: bytes, second: bytes) -> bytes:
-    """Join two encoded objects, without parsing a listing that is already JSON."""
+    """Join two encoded objects, without parsing them."""
     return second if first == b"{}" else b"%b,%b" % (first[:-1], second[1:])

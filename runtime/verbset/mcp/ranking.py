@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 from math import log
 from typing import Any
 
@@ -59,10 +60,14 @@ def _extends(word: str, term: str) -> bool:
 
 
 def _document(tool: Listed) -> Counter[str]:
-    names = _words(f"{tool['name']} {tool.get('title', '')}")
-    described = _words(tool.get("description", ""))
-    arguments = _words(" ".join(_texts(tool["inputSchema"])))
-    return Counter(names * _NAME_WEIGHT + described * _DESCRIPTION_WEIGHT + arguments)
+    names = f"{tool['name']} {tool.get('title', '')}"
+    return _count(names, tool.get("description", ""), " ".join(_texts(tool["inputSchema"])))
+
+
+@cache
+def _count(names: str, description: str, arguments: str) -> Counter[str]:
+    weighted = _words(names) * _NAME_WEIGHT + _words(description) * _DESCRIPTION_WEIGHT
+    return Counter(weighted + _words(arguments))
 
 
 def _texts(schema: Any) -> Iterator[str]:

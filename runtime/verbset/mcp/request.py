@@ -1,9 +1,9 @@
 """A request, with all that its transport knows about the client."""
 
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-from verbset.mcp.protocol import MODERN, PREFIX, TASKS, Message
+from verbset.mcp.protocol import CAPABILITIES_KEY, MODERN, TASKS, Message
 from verbset.mcp.session import Session, answerable
 
 if TYPE_CHECKING:
@@ -12,13 +12,23 @@ if TYPE_CHECKING:
 Send = Callable[[bytes], Awaitable[None]]
 
 
-class Request(NamedTuple):
-    message: Message
-    session: Session
-    send: Send | None = None
-    """Takes the messages that go before the reply, where the transport can carry any."""
-    caller: "Caller | None" = None
-    address: str | None = None
+class Request:
+    __slots__ = ("address", "caller", "message", "send", "session")
+
+    def __init__(
+        self,
+        message: Message,
+        session: Session,
+        send: Send | None = None,
+        caller: "Caller | None" = None,
+        address: str | None = None,
+    ) -> None:
+        """`send` takes the messages that go before the reply, if the transport can carry any."""
+        self.message = message
+        self.session = session
+        self.send = send
+        self.caller = caller
+        self.address = address
 
     @property
     def version(self) -> str:
@@ -37,4 +47,4 @@ class Request(NamedTuple):
 
     @property
     def _capabilities(self) -> Any:
-        return self.message.meta[f"{PREFIX}clientCapabilities"]
+        return self.message.meta[CAPABILITIES_KEY]

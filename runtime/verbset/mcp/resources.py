@@ -7,11 +7,12 @@ from verbset.call import Call
 from verbset.errors import OpError
 from verbset.mcp import calling, outcomes, protocol, uris
 from verbset.mcp.catalog import Binding
+from verbset.mcp.protocol import Answer
 from verbset.mcp.request import Request
 from verbset.mcp.server import UNCACHED, Server
 
 
-async def read(server: Server, request: Request) -> dict[str, Any]:
+async def read(server: Server, request: Request) -> Answer:
     uri = request.message.text("uri")
     binding, values = find(server, uri)
 
@@ -24,7 +25,7 @@ async def read(server: Server, request: Request) -> dict[str, Any]:
         return await calling.perform(server, request, binding.op, arguments, run)
     except OpError as error:
         calling.challenge(request, error)
-        raise refusal(request, uri, error) from None
+        raise not_read(request, uri, error) from None
 
 
 def find(server: Server, uri: str) -> tuple[Binding, dict[str, str]]:
@@ -36,7 +37,7 @@ def find(server: Server, uri: str) -> tuple[Binding, dict[str, str]]:
     return Binding(calling.NO_OP), {}
 
 
-def refusal(request: Request, uri: str, error: OpError) -> protocol.RpcError:
+def not_read(request: Request, uri: str, error: OpError) -> protocol.RpcError:
     if error.status != 404:
         return outcomes.rpc_error(error.document)
 

@@ -3,13 +3,14 @@
 `answer_at_once` serves all that needs no op, and imports neither asyncio nor pydantic.
 """
 
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from verbset import reach, wire
 from verbset.declarations import Application
 from verbset.mcp import listings, protocol
 from verbset.mcp.catalog import Catalog
-from verbset.mcp.protocol import HANDSHAKE, PREFIX, TASKS, Message, RpcError
+from verbset.mcp.protocol import HANDSHAKE, PREFIX, TASKS, Answer, Message, RpcError
 from verbset.mcp.request import Request
 from verbset.mcp.session import Session, answerable
 from verbset.package import resolve
@@ -50,17 +51,23 @@ class Server:
         self.surface = surface
         self.catalog: Catalog = app.declared("mcp:CATALOG")
         self.request_bytes = max(app.limits.request_bytes, self.catalog.request_bytes)
+        # A task runs in any worker, and attach promises the live process.
+        self.has_tasks = surface == "mcp" and any(
+            tool.task != "never" for tool in self.catalog.tools.values()
+        )
         self.followers: set[Follower] = set()
+        self.listed: dict[str, list[dict[str, Any]]] = {}
+        """The entries of each listing that had to be parsed, by its file."""
         self.is_closed = False
         self.worker_stack: AsyncExitStack | None = None
         """Where to keep a worker for tasks, while this process needs one and has none."""
 
         self._dispatcher = dispatcher
         self._meta = {f"{PREFIX}serverInfo": {"name": app.name, "version": app.version}}
-        self._has_tasks = any(tool.task != "never" for tool in self.catalog.tools.values())
+        self._complete = wire.encode(self._modern({}))
         self._calling = {
             False: _CALLING | _HANDSHAKE,
-            True: _CALLING | _MODERN | (_TASKS if self._has_tasks else {}),
+            True: _CALLING | _MODERN | (_TASKS if self.has_tasks else {}),
         }
 
     @property
@@ -80,7 +87,7 @@ class Server:
         message = request.message
         if message.is_modern:
             protocol.require_envelope(message)
-            protocol.require_version(message.meta[f"{PREFIX}protocolVersion"])
+            protocol.require_version(message.meta[protocol.VERSION_KEY])
 
         if message.method in self._calling[message.is_modern]:
             return None
@@ -89,14 +96,14 @@ class Server:
 
         listing = listings.page(self, request)
         if message.is_modern:
-            listing = protocol.merge(listing, wire.encode(self._modern(UNCACHED)))
-        return protocol.reply(message.id, listing)
+            listing = protocol.merge(listing, wire.encode(UNCACHED))
+        return self._reply(message, listing)
 
     async def answer(self, request: Request) -> bytes:
         """Run a request's op, and give the reply. Raises `RpcError`."""
         message = request.message
         method = self._calling[message.is_modern][message.method or ""]
-        return self._reply(message, await resolve(f"verbset.mcp.{method}")(self, request))
+        return self._reply(message, await _function(method)(self, request))
 
     def close(self) -> None:
         """End the subscriptions, which would otherwise hold a draining server open."""
@@ -104,9 +111,12 @@ class Server:
         for follower in self.followers:
             follower.end()
 
-    def _reply(self, message: Message, result: dict[str, Any]) -> bytes:
-        whole = self._modern(result) if message.is_modern else result
-        return protocol.reply(message.id, wire.encode(whole))
+    def _reply(self, message: Message, result: Answer) -> bytes:
+        if isinstance(result, bytes):
+            whole = protocol.merge(result, self._complete) if message.is_modern else result
+        else:
+            whole = wire.encode(self._modern(result) if message.is_modern else result)
+        return protocol.reply(message.id, whole)
 
     def _modern(self, result: dict[str, Any]) -> dict[str, Any]:
         return {"resultType": "complete", **result, "_meta": self._meta | result.get("_meta", {})}
@@ -114,7 +124,7 @@ class Server:
     def _result(self, message: Message, session: Session) -> dict[str, Any]:
         match message.method, message.is_modern:
             case "server/discover", True:
-                about = self._about(can_subscribe=True, has_tasks=self._has_tasks)
+                about = self._about(can_subscribe=True, has_tasks=self.has_tasks)
                 return {"supportedVersions": protocol.VERSIONS, **about, **UNCACHED}
             case "initialize", False:
                 return self._initialize(message.params, session)
@@ -149,3 +159,8 @@ class Server:
 
         instructions = {"instructions": catalog.instructions} if catalog.instructions else {}
         return {"capabilities": capabilities, **instructions}
+
+
+@cache
+def _function(reference: str) -> Any:
+    return resolve(f"verbset.mcp.{reference}")

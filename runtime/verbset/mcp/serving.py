@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+from collections.abc import Iterable
 from contextlib import AsyncExitStack, suppress
 from functools import partial
 from typing import Any
@@ -28,9 +29,9 @@ class Serving:
         self._session = stream.session
         self._loop = asyncio.get_running_loop()
         self._outbox = Outbox(stream.sink, on_broken=partial(self._end, within=0))
-        self._calls: set[asyncio.Task[None]] = set()
-        self._listens: set[asyncio.Task[None]] = set()
-        self._unanswered: dict[asyncio.Task[None] | None, Message] = {}
+        self._send = self._outbox.send
+        self._running: dict[asyncio.Task[None], Message] = {}
+        self._unanswered: set[asyncio.Task[None]] = set()
         self._ended = asyncio.Event()
         self._abandoned: asyncio.Future[None] = self._loop.create_future()
 
@@ -39,17 +40,19 @@ class Serving:
         async with AsyncExitStack() as stack:
             self._server.worker_stack = stack
             follower = stack.enter_context(subscriptions.following(self._server, self._follows))
-            self._listens.add(self._loop.create_task(follower.deliver(self._outbox.send)))
+            updates = self._loop.create_task(follower.deliver(self._send))
             self._stream.on_message(lambda: self._loop.call_soon_threadsafe(self._receive))
             try:
                 self._receive()
                 await self._ended.wait()
                 self._session.stop_asking()
-                await self._drain(self._calls)
+                await self._drain(own for own, sent in self._running.items() if takes_slot(sent))
                 self._server.close()
-                await self._drain(self._listens)
+                await self._drain([*self._running, updates])
+                await self._drain([self._loop.create_task(self._outbox.emptied())])
             finally:
                 self._stream.on_message(None)
+                updates.cancel()
                 await self._cancel_rest()
 
     def stop(self) -> None:
@@ -65,63 +68,74 @@ class Serving:
     def _follows(self, uri: str) -> bool:
         return uri in self._session.subscribed
 
-    async def _drain(self, tasks: set[asyncio.Task[None]]) -> None:
-        if tasks:
-            finished: asyncio.Future[Any] = self._loop.create_task(asyncio.wait(set(tasks)))
-            try:
-                await asyncio.wait([finished, self._abandoned], return_when="FIRST_COMPLETED")
-            finally:
-                finished.cancel()
+    async def _drain(self, tasks: Iterable[asyncio.Task[None]]) -> None:
+        for task in list(tasks):
+            await asyncio.wait([task, self._abandoned], return_when=asyncio.FIRST_COMPLETED)
 
     async def _cancel_rest(self) -> None:
-        # A client that cancels expects silence; one whose call we give up on does not.
-        for message in self._unanswered.values():
-            self._outbox.post(outcomes.failure(message, Cancelled()))
-        self._unanswered.clear()
+        for task in self._running:
+            self._give_up(task)
+            self._cancel(task)
 
-        rest = self._calls | self._listens
-        for task in rest:
-            task.cancel()
-        await asyncio.wait(rest, timeout=_LAST_SECONDS)
-        await self._outbox.close(_LAST_SECONDS)
+        if self._running:
+            await asyncio.wait(self._running, timeout=_LAST_SECONDS)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._outbox.emptied(), _LAST_SECONDS)
+        await self._outbox.close()
 
     def _receive(self) -> None:
         for message in self._stream.take():
             if message is None:
                 self._end(within=process.DRAIN_SECONDS if self._stream.is_stopped else None)
             elif not message.is_request:
-                self._unanswered.pop(self._session.take(message), None)
+                if (task := self._session.take(message)) is not None:
+                    self._cancel(task)
             elif self._ended.is_set():
                 self._outbox.post(outcomes.failure(message, Busy("The server is stopping.")))
+                self._free_slot(message)
             else:
-                self._start(message)
-
-    def _start(self, message: Message) -> None:
-        task = self._loop.create_task(self._answer(message))
-        self._session.track(message.id, task)
-        self._unanswered[task] = message
-
-        tasks = self._calls if takes_slot(message) else self._listens
-        tasks.add(task)
-        task.add_done_callback(partial(self._finish, tasks))
-
-    def _finish(self, tasks: set[asyncio.Task[None]], task: asyncio.Task[None]) -> None:
-        tasks.discard(task)
-        self._unanswered.pop(task, None)
-        if tasks is self._calls:
-            self._stream.slots.release()
+                task = self._loop.create_task(self._answer(message))
+                self._running[task] = message
+                self._session.running[message.id] = task
+                self._unanswered.add(task)
 
     async def _answer(self, message: Message) -> None:
+        task: Any = asyncio.current_task(self._loop)
         try:
-            reply = await self._server.answer(Request(message, self._session, self._outbox.send))
-        except RpcError as error:
-            reply = error.reply(message.id)
-        except Exception as cause:  # noqa: BLE001
-            reply = outcomes.failure(message, failures.internal(cause))
+            try:
+                reply = await self._server.answer(Request(message, self._session, self._send))
+            except RpcError as error:
+                reply = error.reply(message.id)
+            except Exception as cause:  # noqa: BLE001
+                reply = outcomes.failure(message, failures.internal(cause))
 
-        # A handler may swallow its cancellation and return; its client still expects silence.
-        if self._unanswered.pop(asyncio.current_task(), None) is not None:
-            await self._outbox.send(reply)
+            # A handler may swallow its cancellation and return; its client still expects silence.
+            if task in self._unanswered:
+                self._unanswered.remove(task)
+                await self._send(reply)
+        finally:
+            self._finish(task)
+
+    def _cancel(self, task: asyncio.Task[None]) -> None:
+        self._unanswered.discard(task)
+        task.cancel()
+        task.add_done_callback(self._finish)  # One that has not started runs no `finally`.
+
+    def _give_up(self, task: asyncio.Task[None]) -> None:
+        """Only a client that has cancelled a request expects no reply to it."""
+        if task in self._unanswered:
+            self._unanswered.remove(task)
+            self._outbox.post(outcomes.failure(self._running[task], Cancelled()))
+
+    def _finish(self, task: asyncio.Task[None]) -> None:
+        self._give_up(task)
+        if (message := self._running.pop(task, None)) is not None:
+            self._session.forget(message.id, task)
+            self._free_slot(message)
+
+    def _free_slot(self, message: Message) -> None:
+        if takes_slot(message):
+            self._stream.slots.free()
 
 
 async def serve_stdio(dispatcher: Dispatcher, surface: reach.Surface = "mcp") -> None:
@@ -165,9 +179,7 @@ async def _serve(stream: Stream) -> None:
 
 
 def _warm_up(stream: Stream) -> None:
-    """Pay for the imports of the first call while the client reads the listing."""
-    import verbset.mcp.tools  # noqa: F401
-
+    """Load an op's models and the handlers while the client reads the listing."""
     server = stream.server
     dispatcher = server.dispatcher
     names = (tool.op for tool in server.catalog.tools.values())

@@ -29,24 +29,18 @@ class Session:
         self.awaited: dict[Id | None, asyncio.Future[dict[str, Any]]] = {}
         self.questions = 0
 
-    def track(self, id: Id | None, task: "asyncio.Task[Any]") -> None:
-        """Let the client cancel `task` by its request's id."""
-
-        def forget(_: object) -> None:
-            if self.running.get(id) is task:
-                del self.running[id]
-
-        self.running[id] = task
-        task.add_done_callback(forget)
+    def forget(self, id: Id | None, task: "asyncio.Task[Any]") -> None:
+        # A careless client may have used the id again.
+        if self.running.get(id) is task:
+            del self.running[id]
 
     def take(self, message: Message) -> "asyncio.Task[Any] | None":
-        """Act on a message that gets no reply, and give the task that it cancelled, if any."""
+        """Act on a message that gets no reply, and give the task that it asks to cancel, if any."""
         id = message.params.get("requestId")
         if message.method is None:
             self._resolve(message.id, message.params)
-        elif message.method == "notifications/cancelled" and is_id(id) and id in self.running:
-            self.running[id].cancel()
-            return self.running[id]
+        elif message.method == "notifications/cancelled" and is_id(id):
+            return self.running.get(id)
         return None
 
     def stop_asking(self) -> None:

@@ -7,6 +7,9 @@ from collections.abc import Callable
 from threading import Lock
 from typing import Self
 
+ROOM = 0 if sys.platform == "win32" else select.PIPE_BUF
+"""How many bytes a pipe that is ready takes without blocking. Windows cannot tell."""
+
 
 class Sink:
     def __init__(
@@ -26,9 +29,7 @@ class Sink:
                 rest = rest[os.write(descriptor, rest) :]
 
         def has_room(size: int) -> bool:
-            if sys.platform == "win32":
-                return False
-            return size <= select.PIPE_BUF and bool(select.select([], [descriptor], [], 0)[1])
+            return size <= ROOM and bool(select.select([], [descriptor], [], 0)[1])
 
         return cls(write, has_room)
 

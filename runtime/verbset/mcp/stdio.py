@@ -10,10 +10,10 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from threading import Event, Lock, Semaphore, Thread
+from threading import Event, Lock, Thread
 from typing import Self
 
-from verbset import streams
+from verbset import loading, streams
 from verbset.declarations import Application
 from verbset.mcp import lines, protocol
 from verbset.mcp.protocol import Message, RpcError, Unreadable
@@ -21,6 +21,7 @@ from verbset.mcp.request import Request
 from verbset.mcp.server import LISTEN, Server
 from verbset.mcp.session import Session
 from verbset.mcp.sink import Sink
+from verbset.mcp.slots import Slots
 from verbset.package import resolve
 
 # A client that only wanted the listing closes the stream within this time, and pays for no import.
@@ -34,12 +35,13 @@ class Stream:
         self.server = server
         self.sink = sink
         self.session = Session()
-        self.slots = Semaphore(server.app.limits.in_flight)
+        self.slots = Slots(server.app.limits.in_flight)
         self.listed = Event()
         self.wanted = Event()
         self.is_stopped = False
         self._read = read
         self._handing = Lock()
+        self._gathered: list[Message | None] = []
         self._inbox: list[Message | None] = []
         self._wake: Callable[[], object] | None = None
 
@@ -54,7 +56,7 @@ class Stream:
     def stop(self) -> None:
         """End the input early, before there is an event loop to do so."""
         self.is_stopped = True
-        self._hand_over(None)
+        self._hand_over([None])
 
     def on_message(self, wake: Callable[[], object] | None) -> None:
         """Have `wake` called, from the reader, whenever the inbox stops being empty."""
@@ -74,21 +76,25 @@ class Stream:
         limit = self.server.request_bytes
         try:
             with suppress(OSError):
-                for line, is_whole in lines.read_lines(self._read, limit):
+                for line, is_whole in lines.read_lines(self._read_block, limit):
                     if is_whole:
                         self._receive(line)
                     else:
                         self._answer(lines.too_large(line, limit))
         finally:
-            self._hand_over(None)
+            self._hand_over([*self._gathered, None])
+
+    def _read_block(self, size: int) -> bytes:
+        self._before_blocking()
+        return self._read(size)
 
     def _receive(self, line: bytes) -> None:
         try:
             message = protocol.parse(line)
             if message.is_request:
                 self._take_request(message)
-            elif self.wanted.is_set():
-                self._hand_over(message)
+            elif self._gathered or self.wanted.is_set():
+                self._gathered.append(message)
         except Unreadable as error:
             self._answer(error.reply)
         except RpcError as error:
@@ -103,16 +109,25 @@ class Stream:
             return
 
         if takes_slot(message):
-            self.slots.acquire()  # A full house pauses reading.
-        self._hand_over(message)
+            if self.slots.are_full:
+                self._before_blocking()
+            self.slots.take()
+        self._gathered.append(message)
 
     def _answer(self, reply: bytes) -> None:
+        self._before_blocking()
         self.sink.write(reply + b"\n")
 
-    def _hand_over(self, message: Message | None) -> None:
+    def _before_blocking(self) -> None:
+        """Waking the loop costs more than a call does, so it is left until now."""
+        if self._gathered:
+            self._hand_over(self._gathered)
+            self._gathered.clear()
+
+    def _hand_over(self, messages: list[Message | None]) -> None:
         with self._handing:
-            self._inbox.append(message)
-            if self._wake is not None and len(self._inbox) == 1:
+            self._inbox += messages
+            if self._wake is not None and len(self._inbox) == len(messages):
                 self._wake()
 
         if not self.wanted.is_set():
@@ -138,7 +153,9 @@ def serve(app: Application, *, quiet: bool = False) -> int:
     stream.listed.wait()
     stream.wanted.wait(_SECONDS_BEFORE_WARMING)
     if not stream.ended_idle:
-        from verbset.mcp.serving import serve_process
+        with loading.for_good():
+            import verbset.mcp.tools  # noqa: F401
+            from verbset.mcp.serving import serve_process
 
         serve_process(stream, quiet=quiet)
     return 0

@@ -92,7 +92,7 @@ async def subscribe(server: Server, request: Request) -> dict[str, Any]:
             protocol.INVALID_REQUEST, "A subscription needs a session, and this has none."
         )
     if not _is_offered(server, request, uri):
-        raise resources.refusal(request, uri, UnknownOp())
+        raise resources.not_read(request, uri, UnknownOp())
 
     subscribed = request.session.subscribed | {uri}
     _require_few(len(subscribed))

@@ -1,5 +1,6 @@
 """The tasks extension: a job, in MCP's words."""
 
+import json
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -48,8 +49,7 @@ async def _apply(
         if not job.ended:
             await _ensure_worker(server)
     except OpError as error:
-        calling.challenge(request, error)
-        raise outcomes.rpc_error(error.document) from None
+        raise calling.refusal(request, error) from None
     return job
 
 
@@ -94,8 +94,8 @@ def _status(server: Server, job: Job) -> dict[str, Any]:
     return {"status": "working", "statusMessage": _progress(job)}
 
 
-def _completed(result: dict[str, Any]) -> dict[str, Any]:
-    return {"status": "completed", "result": {"resultType": "complete", **result}}
+def _completed(result: bytes) -> dict[str, Any]:
+    return {"status": "completed", "result": {"resultType": "complete", **json.loads(result)}}
 
 
 def _tool(server: Server, job: Job) -> Tool:

@@ -10,11 +10,14 @@ from verbset.dispatch import asking, forms
 from verbset.errors import InvalidArguments, OpError, UnknownOp
 from verbset.mcp import calling, outcomes, protocol
 from verbset.mcp.catalog import Tool
+from verbset.mcp.protocol import Answer
 from verbset.mcp.request import Request
 from verbset.mcp.server import Server
 
+_NO_TOOL = Tool(calling.NO_OP)
 
-async def call_tool(server: Server, request: Request) -> dict[str, Any]:
+
+async def call_tool(server: Server, request: Request) -> Answer:
     name, arguments = request.message.text("name"), request.message.members("arguments")
     try:
         if name not in server.catalog.discovery:
@@ -33,20 +36,22 @@ async def call_tool(server: Server, request: Request) -> dict[str, Any]:
 
 async def call_named(
     server: Server, request: Request, name: str, arguments: dict[str, Any]
-) -> dict[str, Any]:
-    tool = server.catalog.tools.get(name, Tool(calling.NO_OP))
+) -> Answer:
+    tool = server.catalog.tools.get(name, _NO_TOOL)
     run = partial(_run, server, request, tool)
     return await calling.perform(server, request, tool.op, arguments, run)
 
 
-async def _run(server: Server, request: Request, tool: Tool, call: Call) -> dict[str, Any]:
+async def _run(server: Server, request: Request, tool: Tool, call: Call) -> Answer:
+    task = tool.task if server.has_tasks else "never"
+
     # A tool that is not offered goes straight to dispatch, and so gives nothing of itself away.
-    if (tool.ask or tool.task != "never") and server.offers(tool.op, request):
-        if tool.task == "required" and not request.takes_tasks:
+    if (tool.ask or task != "never") and server.offers(tool.op, request):
+        if task == "required" and not request.takes_tasks:
             raise _needs_tasks(request)
 
         call.arguments = call.arguments | await _ask_arguments(server, request, tool, call)
-        if tool.task != "never" and request.takes_tasks:
+        if task != "never" and request.takes_tasks:
             from verbset.mcp import tasks
 
             return await tasks.create(server, request, call)

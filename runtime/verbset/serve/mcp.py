@@ -12,9 +12,9 @@ if TYPE_CHECKING:
 
 
 def main(app: Application, argv: list[str]) -> int:
-    # A host passes no option, and waits: the option parser alone would take a third longer.
-    if not argv:
-        return stdio.serve(app)
+    # A host waits for these two forms, and the option parser alone would take a third longer.
+    if argv in ([], ["--quiet"]):
+        return stdio.serve(app, quiet=bool(argv))
     if argv[0] == "config":
         return _config(app, argv[1:])
 
