@@ -1,0 +1,38 @@
+verbset: 1
+name: assets
+version: 1.0.0
+description: Your organization's released prompts, skills and knowledge.
+package: assets_gateway
+handlers: assets.gateway.handlers
+lifespan: assets.gateway.relay:open_relay
+
+limits: {per_caller: 120/minute, per_process: 800/minute}
+
+mcp:
+  instructions: >-
+    Use search_knowledge for facts, and search_assets for prompts, work instructions, capability
+    packs and skills. A release never changes, so name its releaseId to get the same content again.
+    What is not found may not exist, or may not be yours to see.
+
+settings:
+  url:
+    type: string
+    format: uri
+    default: http://127.0.0.1:8787
+    normalize: assets.gateway.addresses:normalize
+    description: The gateway that the commands log in to.
+  upstream:
+    type: string
+    format: uri
+    pattern: ^https?://
+    default: http://127.0.0.1:8788
+    description: For `serve`, the API's URL, which is also the audience of its tokens.
+  client_id:
+    type: string
+    default: gateway
+    description: For `serve`, the gateway's name at the authorization server.
+  client_secret:
+    type: string
+    optional: true
+    secret: true
+    description: For `serve`, the gateway's secret there.

@@ -1,0 +1,1 @@
+"""Governed prompts, skills and knowledge, delivered under OAuth."""

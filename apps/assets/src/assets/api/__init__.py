@@ -1,0 +1,1 @@
+"""`assets-api`: the data, and every decision about who sees it."""

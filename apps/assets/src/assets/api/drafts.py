@@ -1,0 +1,129 @@
+"""The way from a draft to a release: pending, then approved or rejected, then released."""
+
+import json
+import sqlite3
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from assets_api.errors import InvalidSkill, NotFound, OutOfOrder, WrongKind
+
+from assets.api.catalog import Release
+from assets.api.database import new_id, now
+from assets.api.viewers import space_of
+from assets.skills import archives
+from assets.skills.files import Files, Unsound, heading
+
+SELECT = "SELECT id AS draftId, organization, asset AS assetId, kind, state, author, reviewer"
+
+
+class Proposal(NamedTuple):
+    asset: str
+    kind: str
+    title: str
+    description: str
+    body: dict[str, Any]
+    links: list[dict[str, str]]
+    archive: bytes | None = None
+
+    @property
+    def content(self) -> str:
+        keys = ("title", "description", "body", "links")
+        return json.dumps({key: getattr(self, key) for key in keys}, sort_keys=True)
+
+
+def skill(space: str, read: Callable[[], Files]) -> Proposal:
+    """It is packed anew, so that nothing is delivered but the files that a reviewer sees."""
+    try:
+        files = read()
+        name, description = heading(files)
+        archive, manifest = archives.pack(files)
+    except Unsound as error:
+        raise InvalidSkill(str(error)) from None
+    body = {"manifest": manifest}
+    return Proposal(f"{space}.{name}", "skill", name, description, body, [], archive)
+
+
+def add(sql: sqlite3.Connection, organization: str, proposal: Proposal, author: str | None) -> str:
+    _check_kind(sql, organization, proposal.asset, proposal.kind)
+    id = new_id()
+    sql.execute(
+        "INSERT INTO drafts VALUES (?, ?, ?, ?, 'pending', ?, NULL, ?)",
+        [id, organization, proposal.asset, proposal.kind, author, proposal.content],
+    )
+    if proposal.archive is not None:
+        sql.execute("INSERT INTO archives VALUES (?, ?)", [id, proposal.archive])
+    return id
+
+
+def is_loaded(sql: sqlite3.Connection, organization: str, proposal: Proposal) -> bool:
+    """Whether this is what an operator last loaded for its asset."""
+    last = sql.execute(
+        """SELECT content FROM drafts WHERE organization = ? AND asset = ? AND author IS NULL
+        ORDER BY rowid DESC""",
+        [organization, proposal.asset],
+    ).fetchone()
+    return last is not None and last["content"] == proposal.content
+
+
+def find(sql: sqlite3.Connection, id: str) -> dict[str, Any]:
+    row = sql.execute(f"{SELECT} FROM drafts WHERE id = ?", [id]).fetchone()
+    if row is None:
+        raise NotFound(f"There is no draft {id}.")
+    return dict(row)
+
+
+def content(sql: sqlite3.Connection, id: str) -> Any:
+    return json.loads(sql.execute("SELECT content FROM drafts WHERE id = ?", [id]).fetchone()[0])
+
+
+def review(sql: sqlite3.Connection, id: str, verdict: str, reviewer: str) -> None:
+    draft = find(sql, id)
+    if draft["state"] == "released":
+        raise OutOfOrder("The draft is released already. `withdraw` takes a release back.")
+    if draft["author"] == reviewer:
+        raise OutOfOrder("A draft needs another reviewer than its author.")
+    sql.execute("UPDATE drafts SET state = ?, reviewer = ? WHERE id = ?", [verdict, reviewer, id])
+
+
+def release(sql: sqlite3.Connection, id: str) -> Release:
+    draft = find(sql, id)
+    organization, asset, kind = draft["organization"], draft["assetId"], draft["kind"]
+    if draft["state"] != "approved":
+        raise OutOfOrder(f"The draft is {draft['state']}. Only an approved one is released.")
+    _check_kind(sql, organization, asset, kind)
+
+    pinned = content(sql, id)
+    pinned["links"] = [_pin(sql, organization, link) for link in pinned["links"]]
+    (earlier,) = sql.execute(
+        "SELECT count(*) FROM releases WHERE organization = ? AND asset = ?", [organization, asset]
+    ).fetchone()
+    place = [organization, space_of(asset), asset, f"r{earlier + 1}"]
+    (row,) = sql.execute(
+        "INSERT INTO releases VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING *",
+        [*place, kind, now(), id, json.dumps(pinned)],
+    )
+
+    words = f"{asset} {pinned['title']} {pinned['description']}"
+    sql.execute("INSERT INTO release_words (rowid, words) VALUES (?, ?)", [row["position"], words])
+    sql.execute("UPDATE drafts SET state = 'released' WHERE id = ?", [id])
+    return Release.of(row)
+
+
+def _pin(sql: sqlite3.Connection, organization: str, link: dict[str, str]) -> dict[str, str]:
+    target = sql.execute(
+        """SELECT id FROM standing WHERE organization = ? AND asset = ? AND id = coalesce(?, id)
+        ORDER BY position DESC""",
+        [organization, link["assetId"], link.get("releaseId")],
+    ).fetchone()
+    if target is None:
+        raise OutOfOrder(f"The draft links to {link['assetId']}, which has no such release.")
+    return {**link, "releaseId": target["id"]}
+
+
+def _check_kind(sql: sqlite3.Connection, organization: str, asset: str, kind: str) -> None:
+    other = sql.execute(
+        "SELECT kind FROM standing WHERE organization = ? AND asset = ? AND kind != ?",
+        [organization, asset, kind],
+    ).fetchone()
+    if other is not None:
+        raise WrongKind(f"{asset} is of the kind {other['kind']}. Choose another name.")

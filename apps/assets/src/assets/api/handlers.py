@@ -1,0 +1,63 @@
+"""The API's side of each op that the gateway serves too."""
+
+from assets.api.actions import (
+    find_release,
+    follow_instruction,
+    fork_asset,
+    give_feedback,
+    pack_progress,
+    run_prompt,
+    track_pack,
+)
+from assets.api.assistant import (
+    ask,
+    delete_transcript,
+    list_transcripts,
+    open_citation,
+    rename_transcript,
+    replay_transcript,
+)
+from assets.api.reading import (
+    complete_id,
+    download_skill,
+    get_asset,
+    get_asset_release,
+    get_capability_pack,
+    get_skill_manifest,
+    released_prompt,
+    render_prompt,
+    resolve_asset_relations,
+    resolve_skill,
+    search_assets,
+    search_knowledge,
+    upload_skill,
+)
+
+__all__ = [
+    "ask",
+    "complete_id",
+    "delete_transcript",
+    "download_skill",
+    "find_release",
+    "follow_instruction",
+    "fork_asset",
+    "get_asset",
+    "get_asset_release",
+    "get_capability_pack",
+    "get_skill_manifest",
+    "give_feedback",
+    "list_transcripts",
+    "open_citation",
+    "pack_progress",
+    "released_prompt",
+    "rename_transcript",
+    "render_prompt",
+    "replay_transcript",
+    "resolve_asset_relations",
+    "resolve_skill",
+    "run_prompt",
+    "search_assets",
+    "search_knowledge",
+    "track_pack",
+    "upload_skill",
+]

@@ -1,0 +1,111 @@
+"""The operator's ops, which no remote caller can reach."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from assets_api import models
+from assets_api.errors import NotFound, WrongKind
+
+from assets.api import bundles, catalog, drafts
+from assets.api.indexing import Index
+from assets.api.state import Library
+from verbset import OpFailed, SyncContext
+
+Ctx = SyncContext[Library]
+Result = dict[str, Any]
+
+
+def load(args: models.LoadArgs, ctx: Ctx) -> Result:
+    path = Path(args.file)
+    bundle = bundles.read(path)
+    proposals = [bundles.proposal(entry, path.parent) for entry in bundle.assets]
+
+    with ctx.state.transaction(write=True) as sql:
+        passages = Index(sql, bundle.organization).add(bundle)
+        ids = [
+            drafts.add(sql, bundle.organization, proposal, author=None)
+            for proposal in proposals
+            if not drafts.is_loaded(sql, bundle.organization, proposal)
+        ]
+        return {"passages": passages, "drafts": [drafts.find(sql, id) for id in ids]}
+
+
+def remove_source(args: models.RemoveSourceArgs, ctx: Ctx) -> None:
+    with ctx.state.transaction(write=True) as sql:
+        if not Index(sql, args.organization).remove(args.id):
+            raise NotFound(f"{args.organization} has no source {args.id}.")
+
+
+def grant(args: models.GrantArgs, ctx: Ctx) -> Result:
+    given = args.model_dump()
+    with ctx.state.transaction(write=True) as sql:
+        elsewhere = "SELECT * FROM grants WHERE user = :user AND organization != :organization"
+        if other := sql.execute(elsewhere, given).fetchone():
+            raise OpFailed(f"{args.user} belongs to {other['organization']}. Revoke that first.")
+        sql.execute("REPLACE INTO grants VALUES (:user, :organization, :space, :role)", given)
+    return given
+
+
+def revoke(args: models.RevokeArgs, ctx: Ctx) -> None:
+    with ctx.state.transaction(write=True) as sql:
+        key = [args.user, args.space]
+        if not sql.execute("DELETE FROM grants WHERE user = ? AND space = ?", key).rowcount:
+            raise NotFound(f"{args.user} has no role in {args.space}.")
+
+
+def list_grants(args: models.ListGrantsArgs, ctx: Ctx) -> Result:
+    with ctx.state.transaction() as sql:
+        rows = sql.execute("SELECT * FROM grants ORDER BY organization, user, space")
+        return {"grants": [dict(row) for row in rows]}
+
+
+def list_drafts(args: models.ListDraftsArgs, ctx: Ctx) -> Result:
+    with ctx.state.transaction() as sql:
+        statement = f"{drafts.SELECT} FROM drafts WHERE state = ? ORDER BY rowid"
+        return {"drafts": [dict(row) for row in sql.execute(statement, [args.state])]}
+
+
+def show_draft(args: models.ShowDraftArgs, ctx: Ctx) -> Result:
+    with ctx.state.transaction() as sql:
+        return {**drafts.find(sql, args.draft_id), "content": drafts.content(sql, args.draft_id)}
+
+
+def export_draft(args: models.ExportDraftArgs, ctx: Ctx) -> Iterator[bytes]:
+    with ctx.state.transaction() as sql:
+        if drafts.find(sql, args.draft_id)["kind"] != "skill":
+            raise WrongKind("Only a skill has an archive. `draft show` has all of this draft.")
+        yield from catalog.archive(sql, args.draft_id)
+
+
+def review(args: models.ReviewArgs, ctx: Ctx) -> Result:
+    with ctx.state.transaction(write=True) as sql:
+        drafts.review(sql, args.draft_id, args.verdict, args.reviewer)
+        return drafts.find(sql, args.draft_id)
+
+
+def release(args: models.ReleaseArgs, ctx: Ctx) -> Result:
+    with ctx.state.transaction(write=True) as sql:
+        return drafts.release(sql, args.draft_id).summary
+
+
+def withdraw(args: models.WithdrawArgs, ctx: Ctx) -> None:
+    with ctx.state.transaction(write=True) as sql:
+        withdrawn = sql.execute(
+            """INSERT INTO withdrawals SELECT position FROM standing
+            WHERE organization = :organization AND asset = :assetId AND id = :releaseId""",
+            args.model_dump(),
+        )
+        if not withdrawn.rowcount:
+            raise NotFound(f"{args.asset_id} has no release {args.release_id} to withdraw.")
+
+
+def list_feedback(args: models.ListFeedbackArgs, ctx: Ctx) -> Result:
+    with ctx.state.transaction() as sql:
+        rows = sql.execute(
+            """SELECT asset AS assetId, id AS releaseId, user, helpful, comment
+            FROM feedback JOIN releases ON position = release
+            WHERE organization = ? ORDER BY feedback.rowid""",
+            [args.organization],
+        )
+        return {"feedback": [{**row, "helpful": bool(row["helpful"])} for row in rows]}

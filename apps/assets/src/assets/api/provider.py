@@ -1,0 +1,70 @@
+"""Streams a chat completion from an OpenAI-compatible endpoint. The model is given no tools."""
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+import httpx2
+from assets_api.errors import ModelFailed, ModelTimeout
+from assets_api.settings import Settings
+
+from verbset import MISSING
+
+Message = dict[str, str]
+
+_MOST_TOKENS = 1000
+_LONGEST_ANSWER = 20_000
+
+
+async def complete(
+    settings: Settings, messages: list[Message], stream: Callable[[str], Awaitable[None]]
+) -> str:
+    """No error repeats the endpoint's words, which could quote the prompt or the key."""
+    if settings.model_url is MISSING:
+        raise ModelFailed("This server has no model. Its operator can set `model_url`.")
+
+    url = f"{settings.model_url.rstrip('/')}/chat/completions"
+    key = {} if settings.model_key is MISSING else {"Authorization": f"Bearer {settings.model_key}"}
+    body = {"model": settings.model, "messages": messages, "max_tokens": _MOST_TOKENS}
+    try:
+        async with (
+            asyncio.timeout(settings.model_seconds),
+            httpx2.AsyncClient(headers=key, timeout=None) as http,
+            http.sse(url, method="POST", json={**body, "stream": True}) as events,
+        ):
+            if not events.response.is_success:
+                raise ModelFailed(f"The model's endpoint answers {events.response.status_code}.")
+            return await _gather(events, stream)
+    except TimeoutError:
+        raise ModelTimeout(f"The model took more than {settings.model_seconds:g} s.") from None
+    except httpx2.HTTPError as error:
+        raise ModelFailed(f"The call to the model failed ({type(error).__name__}).") from None
+
+
+async def _gather(events: httpx2.EventSource, stream: Callable[[str], Awaitable[None]]) -> str:
+    answer = ""
+    async for event in events:
+        text, is_last = ("", True) if event.data == "[DONE]" else _delta(event.data)
+        answer += text
+        if len(answer) > _LONGEST_ANSWER:
+            raise ModelFailed(f"The model's answer runs past {_LONGEST_ANSWER} characters.")
+        if text:
+            await stream(text)
+        if is_last:
+            break
+    else:
+        raise ModelFailed("The model's answer broke off.")
+
+    if not answer.strip():
+        raise ModelFailed("The model's answer has no text.")
+    return answer
+
+
+def _delta(data: str) -> tuple[str, bool]:
+    try:
+        choice: Any = next(iter(json.loads(data)["choices"]), {})
+        text = (choice.get("delta") or {}).get("content") or ""
+        return text.encode(errors="replace").decode(), bool(choice.get("finish_reason"))
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise ModelFailed("The model's endpoint sent an error in place of text.") from None

@@ -1,0 +1,1 @@
+"""`assets`: the stateless gateway, and the commands that log in to one."""

@@ -1,0 +1,33 @@
+"""Results for a person."""
+
+from typing import Any
+
+Result = dict[str, Any]
+
+
+def text(result: Result) -> str:
+    return str(result["text"])
+
+
+def evidence(result: Result) -> str:
+    pieces = [f"{own['title']} ({own['citationId']})\n{own['text']}" for own in result["evidence"]]
+    return "\n\n".join(pieces) or "Nothing that you may see matches."
+
+
+def answer(result: Result) -> str:
+    offers = [
+        f"{offer['assetId']}: {', '.join(offer['actions']).replace('_', '-')}"
+        for offer in result["offers"]
+    ]
+    footer = [*offers, f"Continue with --transcript-id {result['transcriptId']}"]
+    return "\n\n".join([_turn(result), "\n".join(footer)])
+
+
+def transcript(result: Result) -> str:
+    turns = [f"> {turn['question']}\n\n{_turn(turn)}" for turn in result["turns"]]
+    return "\n\n".join([result["title"], *turns])
+
+
+def _turn(turn: Result) -> str:
+    lines = [f"[{own['number']}] {own['title']} ({own['citationId']})" for own in turn["citations"]]
+    return "\n".join([turn["answer"], "", *lines]).rstrip()

@@ -1,0 +1,90 @@
+"""Puts a skill in its folder, so that the folder holds the old release or the new one, whole."""
+
+import ctypes
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from assets_gateway.errors import FolderInUse
+from filelock import FileLock
+
+from assets.skills import archives
+from assets.skills.files import File, Files, Unsound, read_folder
+
+RECORD = ".assets-release.json"
+FORMAT = 1
+
+_WORKING_DIRECTORY = -100
+_RENAME_EXCHANGE = 2
+
+
+def install(files: Files, folder: Path, asset: str, release: str, *, force: bool) -> None:
+    staging, retired, lock = (
+        folder.with_name(f".{folder.name}.{use}") for use in ("staging", "retired", "lock")
+    )
+    record = {"format": FORMAT, "assetId": asset, "releaseId": release}
+    written = json.dumps({**record, "files": _digests(files)}, indent=2).encode()
+
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(lock):
+        # Either is there only if an earlier installation was killed.
+        if retired.exists() and not folder.exists():
+            retired.rename(folder)
+        _remove(staging, retired)
+
+        if folder.is_symlink() or folder.is_file():
+            raise FolderInUse(f"{folder} is not a folder. Move it away, or give --into.")
+        if folder.exists() and not force and not _is_untouched(folder, asset):
+            raise FolderInUse(
+                f"{folder} is not an unchanged installation of {asset}. --force replaces it."
+            )
+
+        try:
+            _write(staging, {**files, RECORD: File(written)})
+            if not folder.exists():
+                staging.rename(folder)
+            elif not _exchange(staging, folder):
+                folder.rename(retired)
+                staging.rename(folder)
+        finally:
+            _remove(staging)
+        _remove(retired)
+
+
+def _is_untouched(folder: Path, asset: str) -> bool:
+    try:
+        record = json.loads((folder / RECORD).read_bytes())
+        found = (FORMAT, asset, _digests(read_folder(folder)))
+        return (record["format"], record["assetId"], record["files"]) == found
+    except (OSError, ValueError, LookupError, TypeError, Unsound):
+        return False
+
+
+def _digests(files: Files) -> dict[str, str]:
+    return {entry["path"]: entry["digest"] for entry in archives.listing(files)}
+
+
+def _write(folder: Path, files: Files) -> None:
+    for name, (content, executable) in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(0o777 if executable else 0o666, exist_ok=False)
+        with path.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def _exchange(one: Path, other: Path) -> bool:
+    """Swap two folders in one step, where Linux and the file system can."""
+    rename = sys.platform == "linux" and getattr(ctypes.CDLL(None), "renameat2", None)
+    places = (_WORKING_DIRECTORY, bytes(one), _WORKING_DIRECTORY, bytes(other))
+    return bool(rename and rename(*places, _RENAME_EXCHANGE) == 0)
+
+
+def _remove(*folders: Path) -> None:
+    for folder in folders:
+        if folder.exists():
+            shutil.rmtree(folder)
