@@ -18,6 +18,7 @@ from verbset.errors import AttachLost
 from verbset.mcp import outcomes, protocol
 from verbset.mcp.lines import read_lines, too_large
 from verbset.mcp.protocol import Id, Message, Unreadable
+from verbset.mcp.server import Server
 from verbset.settings import folders
 
 
@@ -38,7 +39,7 @@ def main(app: Application, name: str) -> int:
     print(f"attached to {manifests.names([manifest])} (process {manifest.pid})", file=sys.stderr)
     relay = Relay(connection, streams.claim_stdout())
     try:
-        return relay.run(streams.claim_stdin(), app.limits.request_bytes)
+        return relay.run(streams.claim_stdin(), Server(app).request_bytes)
     except KeyboardInterrupt:
         return 130
 

@@ -35,6 +35,13 @@ ops:
     returns: {properties: {pid: integer, surface: string, count: integer}}
   stall: {description: Never end., reach: public, effect: read}
   bump: {description: Count., reach: public, effect: write, attach: true}
+  weigh:
+    description: Take more than the other ops.
+    reach: public
+    effect: read
+    request_bytes: 15000
+    args: {load: string}
+    returns: integer
   reset: {description: Count afresh., reach: public, effect: write}
   peek: {description: For operators., reach: operator, effect: read}
 """
@@ -67,6 +74,9 @@ async def stall(args, ctx):
 async def bump(args, ctx):
     ctx.state.append(1)
     await asyncio.sleep(0.05)
+
+async def weigh(args, ctx):
+    return len(args.load)
 
 async def reset(args, ctx):
     ctx.state.clear()
@@ -113,7 +123,7 @@ def live_session(app):
 def test_calls_run_in_the_live_process_under_the_attach_rule(app):
     with live(app, "hold", "one") as process, app.stdio("--attach", "auto") as client:
         tools = client.request("tools/list")["result"]["tools"]
-        assert {tool["name"] for tool in tools} == {"bump", "look", "stall"}
+        assert {tool["name"] for tool in tools} == {"bump", "look", "stall", "weigh"}
 
         client.call("bump")
         unknown = client.call("nothing")["error"]
@@ -126,6 +136,8 @@ def test_calls_run_in_the_live_process_under_the_attach_rule(app):
         client.send(b"not json\n")
         assert client.receive()["error"]["code"] == -32700
         assert client.call("look", {"x": "x" * 20_000})["error"]["data"]["code"] == "too_large"
+        weighed = client.call("weigh", {"load": "x" * 12_000})
+        assert weighed["result"]["structuredContent"] == {"result": 12_000}
 
         (manifest,) = manifests(app)
         address = Path(manifest["socket"])
@@ -174,6 +186,20 @@ async def test_the_official_client_attaches_and_is_told_of_the_loss(app):
             process.wait()
             lost = await client.call_tool("look", {})
             assert json.loads(lost.content[0].text)["code"] == "attach_lost"
+
+
+def test_a_job_op_runs_in_the_live_process_and_not_as_a_task(tmp_path):
+    spec = SPEC.replace("  look:\n", "  look:\n    job: true\n")
+    app = build(tmp_path, spec, probe_handlers=HANDLERS)
+    prefix = "io.modelcontextprotocol/"
+    meta = {
+        f"{prefix}protocolVersion": "2026-07-28",
+        f"{prefix}clientCapabilities": {"extensions": {f"{prefix}tasks": {}}},
+    }
+    with live(app, "hold", "one") as process, app.stdio("--attach", "one") as client:
+        result = client.request("tools/call", {"name": "look", "_meta": meta})["result"]
+
+    assert result["structuredContent"] == {"pid": process.pid, "surface": "mcp_attach", "count": 0}
 
 
 def test_piped_calls_all_get_their_replies(app):
