@@ -21,8 +21,8 @@ ops:
         progress:
           optional: true
           properties:
-            done: number
-            total: {type: number, optional: true}
+            done: {anyOf: [integer, number]}
+            total: {anyOf: [integer, number], optional: true}
             message: {type: string, optional: true}
         notes: {type: array, items: string, optional: true, description: The latest 100.}
         result: {type: any, optional: true, description: What the op returned.}
@@ -37,7 +37,7 @@ ops:
     handler: verbset.jobs.job_ops:jobs_list
     args:
       state: {enum: *states, optional: true, description: Only jobs in this state.}
-      op: {type: string, pattern: "^[\\w.-]+$", optional: true, description: Only this op's.}
+      op: {type: string, pattern: "^[\\w. -]+$", optional: true, description: Only this op's.}
       limit: {type: integer, minimum: 1, maximum: 10000, default: 100}
     returns:
       properties:

@@ -13,7 +13,7 @@ ops:
         maxLength: 100
         positional: true
         description: The schedule's name.
-      op: {type: string, description: The op to run.}
+      op: {type: string, description: The op or command to run.}
       cron: {type: string, description: "Five fields: minute, hour, day, month, weekday."}
       args:
         type: object
@@ -76,7 +76,7 @@ ops:
     group: Jobs
     handler: verbset.jobs.schedule_ops:history
     args:
-      op: {type: string, pattern: *plain_name, optional: true, description: Only this op's.}
+      op: {type: string, pattern: "^[\\w. -]+$", optional: true, description: Only this op's.}
       schedule:
         type: string
         pattern: *plain_name

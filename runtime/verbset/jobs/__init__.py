@@ -4,14 +4,3 @@ The ledger is the truth about every run. The queue only delivers a job's id to s
 the ledger says that the job has ended. Importing a module here loads none of the `jobs` extra,
 unless it is reached through `extra.open_store`.
 """
-
-from typing import TYPE_CHECKING
-
-from verbset.package import lazy
-
-if TYPE_CHECKING:
-    from verbset.jobs.api import submit
-else:
-    __getattr__ = lazy(__name__, {"submit": "api"})
-
-__all__ = ["submit"]

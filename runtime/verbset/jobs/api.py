@@ -37,18 +37,8 @@ async def submit(dispatcher: Dispatcher, call: Call) -> Result:
     return Result(job.document, "json", "application/json")
 
 
-async def accept(
-    dispatcher: Dispatcher,
-    call: Call,
-    *,
-    answers: Mapping[str, Any] | None = None,
-    can_ask: Collection[str] = (),
-) -> Job:
-    """Store a call that is fit to run.
-
-    `answers` are to questions that its handler will ask; `can_ask` has the methods of those that
-    the caller could still answer.
-    """
+async def accept(dispatcher: Dispatcher, call: Call, *, can_ask: Collection[str] = ()) -> Job:
+    """Store a call that is fit to run. `can_ask` has the questions that its caller can answer."""
 
     async def defer(op: LoadedOp, call: Call) -> Result:
         if not op.declared.job:
@@ -63,7 +53,6 @@ async def accept(
             exclusive=op.declared.guard is not None,
             created_at=now,
             updated_at=now,
-            answers=dict(answers or {}),
             can_ask=sorted(can_ask),
         )
         store = open_store(dispatcher.app)

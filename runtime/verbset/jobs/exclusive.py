@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, cast
 from verbset.call import Call, Event, Peer, Proceed, Suspended
 from verbset.dispatch import failures, results
 from verbset.dispatch.dispatcher import Dispatcher
-from verbset.errors import Cancelled, Internal, OpError
+from verbset.errors import Cancelled, OpError
 from verbset.jobs import tuning
 from verbset.jobs.extra import open_store
-from verbset.jobs.job import Job, new_id
+from verbset.jobs.job import Job, State, new_id
 
 if TYPE_CHECKING:
     from verbset.jobs.attempt import Attempt
@@ -75,9 +75,9 @@ async def _record(dispatcher: Dispatcher, call: Call, proceed: Proceed, attempt:
     if not is_discreet:
         overheard.peer = cast(Peer, _Overheard(call.peer, attempt))
 
-    async def end(*state: Any, **outcome: Any) -> None:
+    async def end(state: State, **outcome: Any) -> None:
         with suppress(OpError):  # The store has logged its failure, and the work is done.
-            await attempt.end(*state, **outcome)
+            await attempt.end(state, **outcome)
 
     try:
         value = await attempt.run(lambda: proceed(overheard))
@@ -86,9 +86,10 @@ async def _record(dispatcher: Dispatcher, call: Call, proceed: Proceed, attempt:
         await end("cancelled")
         raise
     except (Exception, SystemExit) as cause:
-        error = cause if isinstance(cause, OpError) and hasattr(cause, "code") else Internal()
-        detail = failures.redact(error.detail, op, call)
-        await end("failed", error=error.document | {"detail": detail})
+        document = dict(failures.explain(cause, op, call).document)
+        if is_discreet:
+            document.pop("data", None)
+        await end("failed", error=document)
         raise
 
     await end("succeeded", result=None if is_discreet or result.kind == "bytes" else result)

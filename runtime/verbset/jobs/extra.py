@@ -11,27 +11,37 @@ from verbset.settings import folders
 if TYPE_CHECKING:
     from verbset.jobs.store import Store
 
-_MODULES = ("dbos", "sqlalchemy", "cronsim", "filelock")
+INSTALL = "pip install 'verbset[jobs]'"
+
+_MODULES = ("dbos", "sqlalchemy")
 _STORES: dict[tuple[str, str, str], "Store"] = {}
 
 
 def open_store(app: Application) -> "Store":
     """The application's store, which this process shares. It connects when it is first used."""
     folder = folders.data(app.name)
-    url = os.environ.get(app.variable("jobs_url"), "").strip()
-    key = (app.name, str(folder), url)
+    key = (app.name, str(folder), url(app))
     if key not in _STORES:
         require(app)
 
         from verbset.jobs.store import Store
 
-        _STORES[key] = Store(app, folder, url)
+        _STORES[key] = Store(app, folder, url(app))
     return _STORES[key]
 
 
+def url(app: Application) -> str:
+    """PostgreSQL's, or nothing for SQLite."""
+    return os.environ.get(app.variable("jobs_url"), "").strip()
+
+
+def is_installed() -> bool:
+    return all(find_spec(module) for module in _MODULES)
+
+
 def require(app: Application) -> None:
-    if not all(find_spec(module) for module in _MODULES):
+    if not is_installed():
         raise OpFailed(
             f"{app.name} has jobs, exclusive ops or schedules, which need the `jobs` extra. "
-            "Install it: pip install 'verbset[jobs]'"
+            f"Install it: {INSTALL}"
         )

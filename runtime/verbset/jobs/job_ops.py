@@ -3,6 +3,7 @@
 from typing import Any
 
 from verbset.context import Context
+from verbset.declarations import Application
 from verbset.jobs import api
 from verbset.jobs.extra import open_store
 from verbset.jobs.job import Job
@@ -45,10 +46,19 @@ def _relay(before: Job | None, job: Job, ctx: Context) -> None:
 
 async def latest(args: Any, ctx: Context, *, history: bool = False) -> list[Job]:
     """The jobs that the filters in `args` select."""
-    store = open_store(ctx._dispatcher.app)
+    app = ctx._dispatcher.app
+    store = open_store(app)
     if not store.database.exists():
         return []
 
     await api.release_abandoned(store)
     filters = args.model_dump(mode="json", by_alias=True)
+    if "op" in filters:
+        filters["op"] = op_named(app, filters["op"])
     return await store.read(lambda ledger: ledger.latest(history=history, **filters))
+
+
+def op_named(app: Application, name: str) -> str:
+    """An op by its own name, or by its command's, which is the one that an operator knows."""
+    command = app.declared("cli:COMMANDS").get(name)
+    return name if name in app.ops or command is None else str(command.op)

@@ -16,7 +16,7 @@ from verbset.errors import OpFailed
 from verbset.jobs import api
 from verbset.jobs.extra import open_store
 from verbset.jobs.job import Job, present
-from verbset.jobs.job_ops import latest
+from verbset.jobs.job_ops import latest, op_named
 
 if TYPE_CHECKING:
     from verbset.jobs.store import Store
@@ -34,7 +34,7 @@ async def schedule_set(args: Any, ctx: Context) -> dict[str, Any]:
     given = args.model_dump(mode="json", by_alias=True)
     name = given.pop("name")
     _refuse_declared(app, name)
-    schedule = Schedule(**given | {"op": _op_named(app, given["op"])})
+    schedule = Schedule(**given | {"op": op_named(app, given["op"])})
     scheduler.check(ctx._dispatcher, schedule)
 
     entry = await store.write(timetable.put, name, schedule, declared=False, now=time.time())
@@ -119,9 +119,3 @@ def _local(seconds: float, schedule: Schedule) -> str:
 def _refuse_declared(app: Application, name: str) -> None:
     if name in app.schedules:
         raise OpFailed(f"The schedule {name} is declared in the spec. Change it there.")
-
-
-def _op_named(app: Application, name: str) -> str:
-    """An op by its own name, or by its command's, which is the one that an operator knows."""
-    command = app.declared("cli:COMMANDS").get(name)
-    return name if name in app.ops or command is None else str(command.op)

@@ -14,6 +14,7 @@ from verbset.declarations import Schedule
 from verbset.dispatch import arguments
 from verbset.dispatch.dispatcher import Dispatcher
 from verbset.errors import Fault, InvalidArguments, OpError, OpFailed
+from verbset.fields.faults import suggestion
 from verbset.jobs import cron, timetable
 from verbset.jobs.job import Job, Trigger
 from verbset.jobs.ledger import Ledger
@@ -32,7 +33,8 @@ def check(dispatcher: Dispatcher, schedule: Schedule) -> None:
 def _call_faults(dispatcher: Dispatcher, schedule: Schedule) -> list[Fault]:
     access = dispatcher.app.ops.get(schedule.op)
     if access is None:
-        return [Fault(("op",), "must be the name of an op")]
+        guess = suggestion(schedule.op, [*dispatcher.app.ops])
+        return [Fault(("op",), f"must be the name of an op{guess}")]
     if not reach.reaches(access, "schedule"):
         return [Fault(("op",), f"has `reach: {access.reach}`, which no schedule may run")]
 

@@ -4,7 +4,7 @@ import asyncio
 import atexit
 import logging
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from threading import Lock
@@ -63,7 +63,14 @@ class Store:
         return await self.run(self._transact, lambda own: work(own, *given, **named), True)
 
     async def enter(self, presence: str) -> Callable[[], None]:
-        return await self.run(self.database.enter, presence)
+        """Hold a presence until the function returned is called."""
+        entering = self._threads.submit(self._prepared, partial(self.database.enter, presence))
+        try:
+            return await asyncio.wrap_future(entering)
+        except asyncio.CancelledError:
+            # Its thread goes on, and on PostgreSQL would keep a connection for good.
+            entering.add_done_callback(_leave_unwanted)
+            raise
 
     async def queue(self) -> "Queue":
         """The queue, which costs the import of DBOS. Reading and manual runs do without it."""
@@ -125,3 +132,9 @@ class Store:
         with self._preparing:
             self._queue = self._queue or Queue(self.database)
             return self._queue
+
+
+def _leave_unwanted(entering: Future[Callable[[], None]]) -> None:
+    if not entering.cancelled() and entering.exception() is None:
+        leave = entering.result()
+        leave()

@@ -12,8 +12,8 @@ from verbset.options import parse_options
 class Options:
     """Run queued jobs and fire schedules, without serving HTTP."""
 
-    no_schedule: bool = field(default=False, metadata={"help": "fire no schedules"})
-    quiet: bool = field(default=False, metadata={"help": "log no line for each job"})
+    no_schedule: bool = field(default=False, metadata={"help": "Fire no schedules."})
+    quiet: bool = field(default=False, metadata={"help": "Log no line for each job."})
 
 
 def main(app: Application, argv: list[str]) -> int:

@@ -1,9 +1,12 @@
+import asyncio
 import subprocess
+from threading import Event
 
 import pytest
 
 from tests.harness import eventually
 from tests.runtime.jobs.sites import ended, kill, operate, show, submit
+from verbset.jobs.extra import open_store
 
 
 async def last_run(dispatcher):
@@ -44,6 +47,7 @@ async def test_a_background_run_keeps_out_every_other(shared, server, open_here)
     assert await last_run(open_here(shared)) == ("sweep", "background", "succeeded", None)
 
 
+@pytest.mark.slow
 async def test_a_killed_run_frees_the_op(shared, open_here):
     dispatcher, gate = open_here(shared), shared.gate()
     manual = shared.start("sweep", gate.path)
@@ -57,6 +61,7 @@ async def test_a_killed_run_frees_the_op(shared, open_here):
     assert await operate(dispatcher, "sweep", **gate.args) == "through"
 
 
+@pytest.mark.slow
 async def test_a_manual_run_can_be_cancelled_from_another_process(shared, open_here):
     dispatcher, gate = open_here(shared), shared.gate()
     manual = shared.start("sweep", gate.path)
@@ -88,12 +93,42 @@ def test_the_op_stays_taken_until_a_cancelled_thread_returns(shared, server, is_
     eventually(lambda: server.call("stubborn", other.args).status_code == 200)
 
 
+@pytest.mark.parametrize("how", ["data", "grouped", "unanswered", "crash", "timeout", "result"])
+async def test_a_failed_run_is_recorded_as_its_caller_saw_it(shared, server, open_here, how):
+    seen = server.call("fail_alone", {"how": how}).json()
+
+    (job,) = (await operate(open_here(shared), "jobs_list", op="fail-alone", limit=1))["jobs"]
+    assert job["error"] == seen
+
+
+async def test_a_run_that_is_cancelled_as_it_enters_leaves_no_presence(site, open_here):
+    store = open_store(open_here(site).app)
+    enter, entered, cancelled, kept = store.database.enter, Event(), Event(), []
+
+    def enter_slowly(presence):
+        kept.append(enter(presence))  # Or collecting a lock file's object would free it.
+        entered.set()
+        cancelled.wait()
+        return kept[0]
+
+    store.database.enter = enter_slowly
+    entering = asyncio.create_task(store.enter("late"))
+    await asyncio.to_thread(entered.wait)
+    entering.cancel()
+    await asyncio.wait([entering])
+    cancelled.set()
+
+    async with asyncio.timeout(60):
+        while await store.read(lambda ledger: ledger.is_present("late")):
+            await asyncio.sleep(0.02)
+
+
 async def test_a_secret_argument_leaves_no_trace(shared, server, open_here):
     assert server.call("unlock", {"password": "hunter22"}).text == "opened with hunter22"
-    assert server.call("unlock", {"password": "hunter22", "fail": True}).status_code == 409
+    assert server.call("unlock", {"password": "hunter22", "fail": True}).status_code == 403
 
     dispatcher = open_here(shared)
-    assert await last_run(dispatcher) == ("unlock", "manual", "failed", "jammed")
+    assert await last_run(dispatcher) == ("unlock", "manual", "failed", "wrong_password")
     assert "hunter22" not in str(await operate(dispatcher, "jobs_list"))
     assert b"hunter22" not in shared.stored()
 

@@ -154,14 +154,17 @@ def test_another_process_follows_a_job(shared, server):
     gate.open()
     output, _ = waiting.process.communicate()
     assert (waiting.process.returncode, json.loads(output)["result"]) == (0, "through")
+    assert b'"progress":{"done":1,"total":2,' in output
 
 
+@pytest.mark.slow
 def test_waiting_for_a_failure_exits_with_one(shared, server):
     done = shared.run("jobs", "wait", submit(server, "fail", {"how": "declared"}))
 
     assert (done.returncode, json.loads(done.stdout)["error"]["code"]) == (1, "jammed")
 
 
+@pytest.mark.slow
 async def test_a_job_keeps_the_settings_of_whoever_started_it(shared, server, open_here):
     id = shared.json("whoami", "--background", YARD_PROJECT="side")["id"]
 

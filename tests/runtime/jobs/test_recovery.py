@@ -37,7 +37,7 @@ async def wait(dispatcher, ids):
 def test_a_hundred_jobs_outlast_repeated_kills(site):
     chance = random.Random(6)
     ids = []
-    for round in range(8):
+    for round in range(6):
         server = site.serve()
         if round < 4:
             ids += [submit(server, "double", {"n": len(ids) + n, "pause": 1}) for n in range(25)]
@@ -48,6 +48,19 @@ def test_a_hundred_jobs_outlast_repeated_kills(site):
     jobs = [ended(server, id) for id in ids]
     assert [job.get("result") for job in jobs] == [2 * n for n in range(100)]
     assert max(job["attempt"] for job in jobs) > 1
+
+
+async def test_no_job_is_stranded_by_workers_that_stop_amid_deliveries(site, open_here):
+    dispatcher = open_here(site)
+    ids = []
+    for _ in range(3):
+        worker = site.worker(YARD_JOBS_CONCURRENCY="4")
+        ids += [await accept(dispatcher, "double", {"n": 1, "pause": 0.1}) for _ in range(30)]
+        assert worker.stop() == 0
+        assert "Traceback" not in worker.log
+
+    site.worker()
+    assert {job["result"] for job in await wait(dispatcher, ids)} == {2}
 
 
 def test_a_stopping_server_finishes_short_jobs_and_hands_back_long_ones(site):

@@ -148,6 +148,11 @@ async def test_a_bad_schedule_is_refused_and_not_stored(here, given, pointers):
     assert await operate(here, "schedules") == {"schedules": []}
 
 
+async def test_a_misspelt_op_gets_a_suggestion(here):
+    with pytest.raises(InvalidArguments, match='did you mean "reindex"'):
+        await operate(here, "schedule_set", name="bad", op="reindx", cron=NEW_YEAR)
+
+
 async def test_a_schedule_is_set_and_removed_on_the_command_line(shared, here):
     flags = ["--op", "hold-sync", "--cron", NEW_YEAR, "--op-args", '{"gate": "g"}', "--catch-up"]
     described = shared.json("schedule", "set", "yearly", *flags)

@@ -11,6 +11,7 @@ settings:
 
 errors:
   jammed: {status: 409, exit: 5}
+  wrong_password: {status: 403, data: string}
 
 ops:
   double:
@@ -62,16 +63,26 @@ ops:
       password: {type: string, secret: true}
       fail: {type: boolean, default: false}
     returns: text
-    errors: [jammed]
+    errors: [wrong_password]
   fail:
     description: Fail in the way named.
     reach: public
     effect: write
     job: true
     timeout: 0.3
-    args:
-      how: {enum: [declared, crash, exit, timeout, result, never], positional: true}
-    errors: [jammed]
+    args: &how
+      how:
+        enum: [declared, data, grouped, unanswered, crash, exit, timeout, result, never]
+        positional: true
+    errors: [jammed, wrong_password]
+  fail_alone:
+    description: The same, one run at a time.
+    reach: public
+    effect: write
+    exclusive: true
+    timeout: 0.3
+    args: *how
+    errors: [jammed, wrong_password]
   die:
     description: End the process that runs it.
     reach: operator

@@ -7,7 +7,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from yard_api.errors import Jammed
+from yard_api.errors import Jammed, WrongPassword
 
 from verbset import Caller
 
@@ -63,7 +63,7 @@ def stubborn(args, ctx):
 async def unlock(args, ctx):
     ctx.note(f"trying {args.password}")
     if args.fail:
-        raise Jammed(f"{args.password} does not fit")
+        raise WrongPassword(f"{args.password} does not fit", data=args.password)
     return f"opened with {args.password}"
 
 
@@ -71,6 +71,12 @@ async def fail(args, ctx):
     match args.how:
         case "declared":
             raise Jammed("The gate is jammed.")
+        case "data":
+            raise WrongPassword(data="sesame")
+        case "grouped":
+            raise ExceptionGroup("as from a task group", [Jammed()])
+        case "unanswered":
+            await ctx.ask("Who goes there?")
         case "crash":
             raise RuntimeError("a private cause")
         case "exit":
@@ -79,6 +85,9 @@ async def fail(args, ctx):
             await asyncio.sleep(60)
         case "result":
             return "unexpected"
+
+
+fail_alone = fail
 
 
 async def die(args, ctx):
