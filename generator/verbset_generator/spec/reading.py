@@ -28,6 +28,13 @@ _HINTS = {
     "quoted scalar": "Close the quote.",
     "cannot start any token": "Quote text that starts with `@`, `%` or a backtick.",
 }
+# What pasting leaves in a file. The parser stumbles on these late, and for another reason.
+_STRAYS = {
+    rb"(<{7}) ": ("this is a merge conflict marker", "Finish the merge."),
+    rb"(```)": ("this is a Markdown fence", "Remove it, and the one that closes it."),
+    rb" *(//|/\*)": ("this is no comment in YAML or JSON", "Start a comment with `#`."),
+    rb" *(?:[\w-]+:)?(\xc2\xa0)": ("this is a no-break space", "Type a plain space instead."),
+}
 _ENCODING_HINT = "Save the file as UTF-8."
 
 
@@ -79,6 +86,16 @@ def _place_of(file: str, data: bytes, offset: int) -> Place:
     return Place(file, len(before), len(before[-1]) + 1)
 
 
+def _stray(file: str, data: bytes, stumbled: Place) -> Refused | None:
+    for pattern, (message, hint) in _STRAYS.items():
+        for number, line in enumerate(data.splitlines(), 1):
+            found = re.match(pattern, line)
+            # Further off, an indented one is likelier a part of some description.
+            if found and (found.start(1) == 0 or 0 <= stumbled.line - number <= 2):
+                return Refused(Place(file, number, found.start(1) + 1), "syntax", message, hint)
+    return None
+
+
 def _syntax_error(file: str, data: bytes, error: yaml.MarkedYAMLError) -> Refused:
     mark, opening = error.problem_mark, error.context_mark
     assert mark is not None
@@ -86,9 +103,8 @@ def _syntax_error(file: str, data: bytes, error: yaml.MarkedYAMLError) -> Refuse
 
     if "nesting depth" in str(error.problem):  # libyaml reads ahead, and so meets its own limit.
         return too_deep(place)
-    if conflict := re.search(rb"^<{7} ", data, re.MULTILINE):
-        place = _place_of(file, data, conflict.start())
-        return Refused(place, "syntax", "this is a merge conflict marker", "Finish the merge.")
+    if stray := _stray(file, data, place):
+        return stray
 
     line = b"".join(data.splitlines()[mark.line : mark.line + 1])
     if re.match(rb" *\t", line) and mark.column <= len(line) - len(line.lstrip()):

@@ -29,6 +29,9 @@ class Report:
 
     def suggest(self, name: str, known: Collection[str], otherwise: str = "") -> str:
         """A hint that names the nearest known word, else `otherwise`, else the known words."""
+        if unseen := next((own for own in name if not own.isprintable()), None):
+            return f"It holds the invisible character U+{ord(unseen):04X}. Type it again."
+
         # Each search reads all the names, so a spec with a slip in every op would be quadratic.
         self._searches += len(known) > _MOST_SEARCHES
         if len(known) <= _MOST_SEARCHES or self._searches <= _MOST_SEARCHES:

@@ -133,7 +133,10 @@ def _complaint(error: Any, origin: Origin, report: Report) -> tuple[str, str]:
         case "enum":
             words = [word if isinstance(word, str) else wire.dumps(word) for word in rule]
             choices = ("one of " if len(words) > 1 else "") + listed(words)
-            return f"must be {choices}, not {shown}", report.suggest(str(value), words, about)
+            hint = (
+                "Remove the quotes." if value in words else report.suggest(str(value), words, about)
+            )
+            return f"must be {choices}, not {shown}", hint
         case "pattern":
             return f"cannot be {shown}", error.schema["patternErrorMessage"]
     return _BOUNDS[error.validator].format(rule), about

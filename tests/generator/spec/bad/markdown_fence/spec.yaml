@@ -1,0 +1,4 @@
+```yaml
+verbset: 1
+name: shelf
+```
