@@ -14,6 +14,8 @@ from verbset.fields import adapter
 
 LOGGER = logging.getLogger("verbset")
 
+_LOGGED = "_verbset_logged"
+
 
 def is_cancellation(cause: BaseException) -> bool:
     """Whether this task was cancelled, as opposed to a handler's raising `CancelledError`."""
@@ -25,8 +27,17 @@ def is_cancellation(cause: BaseException) -> bool:
 
 
 def explain(cause: BaseException, op: LoadedOp | None, call: Call) -> OpError:
+    """A guard may ask before dispatch does, and a crash is still logged once, under one id."""
+    logged: dict[LoadedOp | None, OpError] = vars(cause).get(_LOGGED, {})
+    error = logged.get(op) or _explain(cause, op, call)
+    if isinstance(error, Internal) and error is not cause:
+        vars(cause)[_LOGGED] = {op: error}
+    return error
+
+
+def _explain(cause: BaseException, op: LoadedOp | None, call: Call) -> OpError:
     # A task group wraps whatever its tasks raise, though the handler meant it for the caller.
-    while isinstance(cause, BaseExceptionGroup) and cause.split(OpError)[1] is None:
+    while isinstance(cause, BaseExceptionGroup) and cause.split((OpError, CannotAsk))[1] is None:
         cause = cause.exceptions[0]
 
     if isinstance(cause, CannotAsk):

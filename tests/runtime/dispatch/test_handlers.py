@@ -12,6 +12,7 @@ import pytest
 from tests.harness import build
 from verbset import OpFailed
 from verbset.call import Call, Chunk, Note, Peer, Progress
+from verbset.dispatch import failures
 from verbset.dispatch.dispatcher import Dispatcher
 from verbset.errors import Internal, Timeout
 
@@ -347,3 +348,10 @@ async def test_a_secret_is_taken_out_of_what_a_handler_raises(run, caplog, kind)
     said = f"{raised.value.document} {caplog.text}"
     assert "[secret] was refused" in said
     assert token not in said
+
+
+def test_a_crash_that_is_explained_twice_is_logged_once(caplog):
+    cause, call = KeyError("gear"), Call("any", {}, "library")
+    first, second = (failures.explain(cause, None, call) for _ in range(2))
+    assert first.document == second.document
+    assert caplog.text.count("KeyError") == 1
