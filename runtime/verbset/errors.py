@@ -109,6 +109,7 @@ class Declined(OpError):
     code = "declined"
     title = "Declined"
     status = 409
+    default_detail = "The user declined."
 
 
 class UnknownJob(OpError):

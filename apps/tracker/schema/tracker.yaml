@@ -6,19 +6,20 @@ handlers: tracker.handlers
 lifespan: tracker.store:open_store
 
 types:
-  Priority: {enum: [low, normal, urgent]}
-  State: {enum: [open, closed]}
-  Title: {type: string, minLength: 3, maxLength: 200}
+  Priority: {enum: [low, normal, urgent], description: How soon it matters.}
+  State: {enum: [open, closed], description: Whether work remains.}
+  Title: {type: string, minLength: 3, maxLength: 200, description: One-line summary.}
   Labels:
+    description: Words to find it by.
     type: array
     items: {type: string, minLength: 1, maxLength: 40}
     maxItems: 3
     uniqueItems: true
-  IssueId: {type: integer, minimum: 1, maximum: 1000000000}
+  IssueId: {type: integer, minimum: 1, maximum: 1000000000, description: An issue's number.}
   Person:
     properties:
-      name: {type: string, minLength: 1}
-      email: {type: string, format: email, optional: true}
+      name: {type: string, minLength: 1, description: Their name.}
+      email: {type: string, format: email, optional: true, description: Where to reach them.}
   Issue:
     properties:
       id: IssueId
@@ -38,13 +39,13 @@ ops:
     reach: public
     effect: write
     args:
-      title: {type: Title, positional: true, description: One-line summary.}
+      title: {type: Title, positional: true}
       priority: {type: Priority, default: normal, short: p}
       labels: {type: Labels, default: []}
       assignee: {type: Person, optional: true, description: Who works on it.}
-      due: {type: string, format: date, optional: true}
+      due: {type: string, format: date, optional: true, description: The last day for it.}
     returns: Issue
-    cli: {name: create, aliases: [new]}
+    cli: {name: create, aliases: [new], render: "tracker.render:issue"}
     http: POST /issues
     examples:
       - args: {title: Fix the door}
@@ -70,9 +71,9 @@ ops:
       state: {type: State, default: open}
       label: {type: string, optional: true, description: Only issues with this label.}
       after: {type: IssueId, optional: true, description: The last id of the page before.}
-      limit: {type: integer, minimum: 1, maximum: 500, default: 50, short: n}
+      limit: {type: integer, minimum: 1, maximum: 500, default: 50, short: n, description: Page size.}
     returns: {type: array, items: Issue}
-    cli: {name: list, aliases: [ls]}
+    cli: {name: list, aliases: [ls], render: "tracker.render:issues"}
     http: GET /issues
     examples:
       - args: {search: door, limit: 10}
@@ -92,7 +93,7 @@ ops:
       due: {type: string, format: date, optional: true, nullable: true, description: Null clears it.}
     returns: Issue
     errors: [issue_not_found]
-    cli: {name: update}
+    cli: {name: update, render: "tracker.render:issue"}
     http: PATCH /issues/{id}
 
   delete_issue:

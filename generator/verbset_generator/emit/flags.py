@@ -153,8 +153,8 @@ def _choices(options: list[Type]) -> tuple[str, ...]:
 def _placeholder(options: list[Type], reads: str, choices: tuple[str, ...]) -> str:
     if reads == "bytes":
         return "@FILE"
-    if choices and len("|".join(choices)) <= _LONGEST_CHOICES:
-        return "|".join(choices)
+    if choices:
+        return "|".join(choices) if len("|".join(choices)) <= _LONGEST_CHOICES else "CHOICE"
 
     match options:
         case [Scalar("string", {"format": format})]:

@@ -22,7 +22,7 @@ _COUNTED = {"Length": "character", "Items": "item", "Properties": "property"}
 def summary(description: str) -> str:
     """The first sentence, on one line."""
     paragraph = " ".join(description.strip().split("\n\n")[0].split())
-    return re.split(r"(?<=[a-z)\]`]{2}[.!?]) (?=[A-Z])", paragraph, maxsplit=1)[0]
+    return re.split(r"(?<=[a-z)\]`]{2}[.!?]) (?=[A-Z`])|(?<=。)", paragraph, maxsplit=1)[0]
 
 
 def rules(type: Type) -> list[str]:

@@ -73,7 +73,7 @@ async def _perform(
     if not parser.job:
         raise InvalidArguments.of([Fault((), "--background needs an op with `job: true`")])
 
-    result: Result = await resolve("verbset.jobs:submit")(dispatcher, call)
+    result: Result = await resolve("verbset.jobs.api:submit")(dispatcher, call)
     return result
 
 

@@ -6,6 +6,7 @@ import re
 from verbset.cli.safe import printable
 
 BOLD = "1"
+CYAN = "36"
 RED = "1;31"
 
 _STYLE = re.compile(r"(\x1b\[[\d;]*m)")

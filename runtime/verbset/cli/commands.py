@@ -50,7 +50,7 @@ def _run(app: Application, argv: list[str], built_in: Mapping[str, BuiltIn]) -> 
     taken = {name.split()[0] for name in names}
     built_in = {name: own for name, own in built_in.items() if name not in taken}
 
-    leading, rest = _leading_flags(argv)
+    leading, rest = leading_flags(argv)
     if rest[:1] == ["help"] and "help" not in taken:
         leading, rest = [*leading, "--help"], rest[1:]
     if rest and rest[0] in built_in:
@@ -70,7 +70,7 @@ def _run(app: Application, argv: list[str], built_in: Mapping[str, BuiltIn]) -> 
     words = list(takewhile(lambda word: not word.startswith("-"), rest))
     prefix = "".join(f"{word} " for word in words)
     within = {name: own for name, own in commands.items() if name.startswith(prefix)}
-    _, unread = _leading_flags(rest[len(words) :])
+    _, unread = leading_flags(rest[len(words) :])
     if (within or not words) and not unread:
         from verbset.cli.help import overview
 
@@ -96,7 +96,7 @@ def color_of(argv: Sequence[str]) -> str:
     return next((when for when in ("never", "always") if f"--color={when}" in words), "auto")
 
 
-def _leading_flags(argv: list[str]) -> tuple[list[str], list[str]]:
+def leading_flags(argv: list[str]) -> tuple[list[str], list[str]]:
     """Split off the flags of every op that stand before the command."""
     count = 0
     while count < len(argv):

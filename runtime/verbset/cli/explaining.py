@@ -5,10 +5,14 @@ from collections.abc import Iterable, Mapping
 
 from verbset import wire
 from verbset.cli.flags import Flag
-from verbset.errors import OpError
+from verbset.errors import Declined, OpError, UnknownOp
 
 _SUGGESTION = re.compile(r'(?<=did you mean )"(.*)"(?=\?$)')
 _UNKNOWN = "is not a known name"
+_TO_THE_USER = {
+    UnknownOp.default_detail: "There is no such command.",
+    Declined.default_detail: "Stopped, since you declined.",
+}
 
 Steps = tuple[str, ...]
 
@@ -19,7 +23,7 @@ def explain(error: OpError, flags: Iterable[Flag]) -> str:
     if len(faults) > 1:
         lines = [error.title.lower(), *(f"  {fault}" for fault in faults)]
     else:
-        lines = faults or [error.detail]
+        lines = faults or [_TO_THE_USER.get(error.detail, error.detail)]
 
     if "data" in error.members:
         lines.append(f"  {wire.dumps(error.members['data'])}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from verbset import loading
 from verbset.cli import parsing
 from verbset.cli.commands import color_of, show
 from verbset.cli.flags import Flags, Parser
@@ -17,7 +18,8 @@ def invoke(app: Application, name: str, parser: Parser, argv: list[str]) -> int:
             return _refuse(error, parser, argv, f"`{app.name} {name} --help` lists its flags.")
     else:
         if not parsed.flags._help:
-            from verbset.cli.calling import call
+            with loading.for_good():
+                from verbset.cli.calling import call
 
             return call(app, name, parser, parsed)
 

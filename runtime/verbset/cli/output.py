@@ -88,6 +88,8 @@ class Output(Peer):
 
             from verbset.cli import terminal
 
+            if isinstance(rendering, dict | list):
+                return terminal.describe(rendering, self._stdout.fileno(), self._colored)
             screen = terminal.console(self._stdout.fileno(), self._colored)
             return terminal.draw(rendering, screen)
         except Exception:

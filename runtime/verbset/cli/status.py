@@ -65,6 +65,9 @@ class Status:
             return
 
         if self._bar is None:
+            if progress.done == progress.total:  # It would only flash.
+                return
+
             from verbset.cli.bar import Bar
 
             self._bar = Bar(self.colored)

@@ -32,7 +32,7 @@ async def elicit(call: Call, key: str, message: str, form: Mapping[str, Any]) ->
     question = Question(ELICIT, {"message": message, "requestedSchema": form})
     answer = (await call.peer.ask({key: question}))[key]
     if answer.get("action") != "accept":
-        raise Declined("The user declined.")
+        raise Declined
 
     content = answer.get("content")
     return content if isinstance(content, dict) else {}

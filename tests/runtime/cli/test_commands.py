@@ -5,6 +5,8 @@ import re
 
 import pytest
 
+from verbset_generator.emit.prose import summary
+
 HEAVY = {"pydantic", "pydantic_core", "asyncio", "aiohttp", "jsonschema", "rich", "yaml", "jinja2"}
 
 
@@ -50,6 +52,16 @@ def test_help_is_found_however_it_is_asked_for(workshop, line):
     done = workshop.run(*line.split())
     assert done.returncode == 0
     assert done.stdout.startswith("Usage: workshop source add URL --depth INTEGER [options]\n")
+
+
+def test_a_built_in_command_has_help_and_errors_like_an_ops(workshop):
+    page = workshop.run("serve", "--help").stdout
+    assert page.startswith("Usage: workshop serve [options]\n")
+    assert re.search(r"\nOptions:\n(  .*\n)*  --log-format text\|json ", page)
+
+    done = workshop.run("serve", "--drain", "soon")
+    assert done.returncode == 2
+    assert re.fullmatch(r"error: .*--drain.*\n`workshop serve --help` lists .*\n", done.stderr)
 
 
 def test_the_first_word_of_nested_commands_lists_them(workshop):
@@ -99,3 +111,15 @@ def test_a_call_imports_only_its_own_op(workshop):
     own = {name for name in modules if name.startswith("workshop_api.") and name.count(".") > 1}
     assert {name.rpartition(".")[2] for name in own} == {"rows"}
     assert not modules & {"aiohttp", "jsonschema", "rich", "yaml", "verbset_generator"}
+
+
+@pytest.mark.parametrize(
+    ("description", "first"),
+    [
+        ("Rank pages. `linked` counts backlinks.", "Rank pages."),
+        ("Open a file, e.g. `a.txt`. Then wait.", "Open a file, e.g. `a.txt`."),
+        ("頁を探す。題名で答える。", "頁を探す。"),
+    ],
+)
+def test_a_commands_summary_is_its_first_sentence(description, first):
+    assert summary(description) == first

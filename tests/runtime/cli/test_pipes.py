@@ -38,6 +38,15 @@ def test_a_renderer_may_give_what_rich_draws(workshop):
     assert "│ inside │" in workshop.run("card", "panel", "--pretty").stdout
 
 
+def test_a_renderer_may_give_other_rows_for_the_usual_table(workshop):
+    assert workshop.run("card", "rows", "--pretty").stdout == "face\n─────\nfront\nback\n"
+
+
+def test_a_file_that_a_handler_leaves_open_is_flushed_at_exit(workshop):
+    workshop.json("noisy")
+    assert (workshop.folder / "journal").read_text() == "never closed"
+
+
 def test_a_broken_renderer_does_not_lose_the_result(workshop):
     done = workshop.run("card", "break", "--pretty")
     assert (done.returncode, json.loads(done.stdout)) == (70, {"text": "break"})

@@ -114,7 +114,7 @@ def test_streamed_text_is_not_shown_twice(workshop):
 def test_a_prompt_confirms(workshop, keys, status):
     terminal = Terminal(workshop, "shred", "a").until("Shred a? [y/N] ").type(keys).finish()
     assert terminal.status == status
-    assert terminal.text.endswith("\nerror: The user declined.\n" if status else "text  a\n")
+    assert terminal.text.endswith("Stopped, since you declined.\n" if status else "text  a\n")
 
 
 def test_a_question_is_asked_again_after_a_slip(workshop):

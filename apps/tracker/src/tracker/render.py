@@ -12,3 +12,17 @@ def issue(result: dict[str, Any]) -> str:
 
     labels = "".join(f" [{label}]" for label in result["labels"])
     return f"#{result['id']} {result['title']}{labels}\n{', '.join(facts)}"
+
+
+def issues(result: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Fewer and shorter columns, for verbset to lay out as a table."""
+    return [
+        {
+            "id": own["id"],
+            "title": own["title"],
+            "priority": own["priority"],
+            "assignee": own.get("assignee", {}).get("name"),
+            "due": own.get("due"),
+        }
+        for own in result
+    ]

@@ -8,7 +8,8 @@ from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from verbset.cli.commands import BuiltIn, Command, _leading_flags
+from verbset.cli import color
+from verbset.cli.commands import BuiltIn, Command, leading_flags
 from verbset.cli.completion import SHELLS
 from verbset.declarations import Application, module_name
 from verbset.package import resolve
@@ -43,7 +44,7 @@ def candidates(app: Application, before: list[str], word: str) -> Candidates:
     built_in: Mapping[str, BuiltIn] = resolve("verbset.main:built_in")(app)
     built_in = {name: own for name, own in built_in.items() if name not in taken}
 
-    _, rest = _leading_flags(before)
+    _, rest = leading_flags(before)
     if not rest and before[-1:] == ["--color"]:
         return _starting(word, map(Candidate, _COLORS))
     if rest[:1] == ["help"] and "help" not in taken:
@@ -182,9 +183,10 @@ def _of_built_in(app: Application, command: BuiltIn, words: list[str], word: str
     with redirect_stdout(io.StringIO()) as text, suppress(SystemExit):
         command.run(app, [*(own for own in words[1:2] if own in nested), "--help"])
 
-    flags = dict(re.findall(r"(?m)^  (?:-\w, )?(--[\w-]+) ?([^\s,]*)", text.getvalue()))
+    page = color.only_styles(text.getvalue(), colored=False)
+    flags = dict(re.findall(r"(?m)^  (--[\w-]+) ?(\S*)", page)) | {"--help": ""}
     if shows := flags.get(words[-1]):
-        choices = re.split("[,|]", shows.strip("{}"))
+        choices = shows.split("|")
         return _starting(word, map(Candidate, choices)) if len(choices) > 1 else []
     return _starting(word, map(Candidate, [*(nested if len(words) == 1 else ()), *flags]))
 

@@ -17,6 +17,8 @@ clash = card = healthy = shred = echo
 def render_card(result):
     if result["text"] == "break":
         raise KeyError("title")
+    if result["text"] == "rows":
+        return [{"face": "front"}, {"face": "back"}]
     if result["text"] == "panel":
         from rich.panel import Panel
 
@@ -57,6 +59,9 @@ def work(args, ctx):
 
 
 def noisy(args, ctx):
+    global journal
+    journal = open("journal", "w")  # noqa: SIM115
+    journal.write("never closed")
     print("from the handler")
     subprocess.run([sys.executable, "-c", "print('from a child')"], check=True)
     sys.__stdout__.write("left in a buffer\n")

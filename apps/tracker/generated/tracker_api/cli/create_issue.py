@@ -20,13 +20,16 @@ class CreateIssueFlags(Flags):
         "-p",
         path=("priority",),
         shows="low|normal|urgent",
-        help='(default "normal")',
+        help='How soon it matters. (default "normal")',
         choices=("low", "normal", "urgent"),
     )
     labels: Sequence[str] = flag(
         "--labels",
         path=("labels",),
-        help="(repeat for each item; at most 3 items; no repeats; each 1 to 40 characters)",
+        help=(
+            "Words to find it by. (repeat for each item; at most 3 items; no "
+            "repeats; each 1 to 40 characters)"
+        ),
         repeats=True,
     )
     assignee: str = flag(
@@ -39,14 +42,20 @@ class CreateIssueFlags(Flags):
     assignee_name: str = flag(
         "--assignee.name",
         path=("assignee", "name"),
-        help="(required in --assignee; at least 1 character)",
+        help="Their name. (required in --assignee; at least 1 character)",
     )
     assignee_email: str = flag(
         "--assignee.email",
         path=("assignee", "email"),
         shows="EMAIL",
+        help="Where to reach them.",
     )
-    due: str = flag("--due", path=("due",), shows="DATE", help="(like 2031-03-04)")
+    due: str = flag(
+        "--due",
+        path=("due",),
+        shows="DATE",
+        help="The last day for it. (like 2031-03-04)",
+    )
 
 
 PARSER = Parser(
@@ -57,4 +66,5 @@ PARSER = Parser(
         "'Fix the door'",
         "'Mend the roof' --priority urgent --labels house --assignee.name roofer",
     ),
+    render="tracker.render:issue",
 )

@@ -12,7 +12,7 @@ class DeleteIssueFlags(Flags):
         path=("id",),
         reads="integer",
         shows="INTEGER",
-        help="(required; 1 to 1000000000)",
+        help="An issue's number. (required; 1 to 1000000000)",
         position=0,
         required=True,
     )

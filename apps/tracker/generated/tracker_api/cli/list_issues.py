@@ -17,7 +17,7 @@ class ListIssuesFlags(Flags):
         "--state",
         path=("state",),
         shows="open|closed",
-        help='(default "open")',
+        help='Whether work remains. (default "open")',
         choices=("open", "closed"),
     )
     label: str = flag("--label", path=("label",), help="Only issues with this label.")
@@ -34,7 +34,7 @@ class ListIssuesFlags(Flags):
         path=("limit",),
         reads="integer",
         shows="INTEGER",
-        help="(1 to 500; default 50)",
+        help="Page size. (1 to 500; default 50)",
     )
 
 
@@ -43,4 +43,5 @@ PARSER = Parser(
     flags=ListIssuesFlags,
     description="List issues, oldest first.",
     examples=("--search door --limit 10",),
+    render="tracker.render:issues",
 )

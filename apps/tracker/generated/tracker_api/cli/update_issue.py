@@ -13,15 +13,20 @@ class UpdateIssueFlags(Flags):
         path=("id",),
         reads="integer",
         shows="INTEGER",
-        help="(required; 1 to 1000000000)",
+        help="An issue's number. (required; 1 to 1000000000)",
         position=0,
         required=True,
     )
-    title: str = flag("--title", path=("title",), help="(3 to 200 characters)")
+    title: str = flag(
+        "--title",
+        path=("title",),
+        help="One-line summary. (3 to 200 characters)",
+    )
     state: str = flag(
         "--state",
         path=("state",),
         shows="open|closed",
+        help="Whether work remains.",
         choices=("open", "closed"),
     )
     priority: str = flag(
@@ -29,12 +34,16 @@ class UpdateIssueFlags(Flags):
         "-p",
         path=("priority",),
         shows="low|normal|urgent",
+        help="How soon it matters.",
         choices=("low", "normal", "urgent"),
     )
     labels: Sequence[str] = flag(
         "--labels",
         path=("labels",),
-        help="(repeat for each item; at most 3 items; no repeats; each 1 to 40 characters)",
+        help=(
+            "Words to find it by. (repeat for each item; at most 3 items; no "
+            "repeats; each 1 to 40 characters)"
+        ),
         repeats=True,
         empty="--no-labels",
     )
@@ -49,12 +58,13 @@ class UpdateIssueFlags(Flags):
     assignee_name: str = flag(
         "--assignee.name",
         path=("assignee", "name"),
-        help="(required in --assignee; at least 1 character)",
+        help="Their name. (required in --assignee; at least 1 character)",
     )
     assignee_email: str = flag(
         "--assignee.email",
         path=("assignee", "email"),
         shows="EMAIL",
+        help="Where to reach them.",
     )
     due: str = flag(
         "--due",
@@ -70,4 +80,5 @@ PARSER = Parser(
     op="update_issue",
     flags=UpdateIssueFlags,
     description="Change an issue. What is left out stays as it is.",
+    render="tracker.render:issue",
 )

@@ -6,3 +6,4 @@ from pydantic import Field
 from verbset.fields import Integer
 
 IssueId = Annotated[Integer, Field(ge=1, le=1000000000)]
+"""An issue's number."""

@@ -8,4 +8,6 @@ from verbset.fields import MISSING, Format, Model
 
 class Person(Model):
     name: Annotated[str, Field(min_length=1)]
+    """Their name."""
     email: Annotated[str, Format("email")] | MISSING = MISSING
+    """Where to reach them."""

@@ -3,3 +3,4 @@
 from typing import Literal
 
 Priority = Literal["low", "normal", "urgent"]
+"""How soon it matters."""

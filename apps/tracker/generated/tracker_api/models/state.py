@@ -3,3 +3,4 @@
 from typing import Literal
 
 State = Literal["open", "closed"]
+"""Whether work remains."""

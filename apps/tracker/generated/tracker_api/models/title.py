@@ -5,3 +5,4 @@ from typing import Annotated
 from pydantic import Field
 
 Title = Annotated[str, Field(min_length=3, max_length=200)]
+"""One-line summary."""

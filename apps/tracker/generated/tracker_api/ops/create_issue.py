@@ -12,12 +12,12 @@ from ..models.title import Title
 
 class CreateIssueArgs(Model):
     title: Title
-    """One-line summary."""
     priority: Priority = "normal"
     labels: Labels = default([])
     assignee: Person | MISSING = MISSING
     """Who works on it."""
     due: Date | MISSING = MISSING
+    """The last day for it."""
 
 
 OP = Op(

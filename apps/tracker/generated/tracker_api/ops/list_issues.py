@@ -20,6 +20,7 @@ class ListIssuesArgs(Model):
     after: IssueId | MISSING = MISSING
     """The last id of the page before."""
     limit: Annotated[Integer, Field(ge=1, le=500)] = 50
+    """Page size."""
 
 
 ListIssuesResult = list[Issue]

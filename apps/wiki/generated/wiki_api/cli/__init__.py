@@ -58,11 +58,7 @@ COMMANDS: dict[str, Command] = {
     ),
     "rank-pages": Command(
         "rank_pages",
-        (
-            "Rank all pages of a project, by measures that list_pages cannot sort "
-            "on too. `linked` counts backlinks, and so finds categories; `links` "
-            "counts outgoing links, and finds indexes."
-        ),
+        "Rank all pages of a project, by measures that list_pages cannot sort on too.",
     ),
     "read-file-info": Command(
         "read_file_info",

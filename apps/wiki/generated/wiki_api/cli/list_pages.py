@@ -10,6 +10,7 @@ class ListPagesFlags(Flags):
     sort: str = flag(
         "--sort",
         path=("sort",),
+        shows="CHOICE",
         help="(one of updated, created, accessed, linked, views, title)",
         choices=("updated", "created", "accessed", "linked", "views", "title"),
     )

@@ -10,6 +10,7 @@ class RankPagesFlags(Flags):
     by: str = flag(
         "--by",
         path=("by",),
+        shows="CHOICE",
         help=(
             "(one of lines, chars, linked, links, views, updated, created, title; "
             'default "linked")'
