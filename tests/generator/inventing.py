@@ -73,7 +73,9 @@ def spec_type(random, names, depth, outer=()):
             own = {"anyOf": [spec_type(random, names, depth - 1, outer) for _ in range(count)]}
         case 10:
             own = {"oneOf": [spec_object(random, inner, NAMES[3:]) for _ in range(2)]}
-            for branch, tag in zip(own["oneOf"], ({"const": "a"}, {"enum": ["b", "ab"]}), strict=True):
+            for branch, tag in zip(
+                own["oneOf"], ({"const": "a"}, {"enum": ["b", "ab"]}), strict=True
+            ):
                 branch["properties"]["kind"] = tag
             own["tag"] = "kind"
         case _:
@@ -99,6 +101,11 @@ def document(random, depth=3):
     return {"allOf": [schema(random, [first, second], depth)], "$defs": definitions}
 
 
+def names_rule(random):
+    listed = {"enum": some(random, NAMES[:4], 3, 1)} if random.random() < 0.5 else {}
+    return {"type": "string", **listed, **constraints(random, "string")}
+
+
 def schema(random, references, depth, outer=()):
     def inner():
         return schema(random, [*references, *outer], depth - 1)
@@ -115,7 +122,9 @@ def schema(random, references, depth, outer=()):
         values = [value(random, 1) for _ in range(3)]
         return random.choice(({"const": values[0]}, {"enum": values}))
 
-    kinds = some(random, KINDS, 3, 1) if chance < 0.45 else [random.choice((*KINDS, *["object"] * 4))]
+    kinds = (
+        some(random, KINDS, 3, 1) if chance < 0.45 else [random.choice((*KINDS, *["object"] * 4))]
+    )
     own = {} if random.random() < 0.1 else {"type": kinds if len(kinds) > 1 else kinds[0]}
     for kind in kinds:
         own |= constraints(random, kind) if kind != "object" or random.random() < 0.2 else {}
@@ -138,7 +147,7 @@ def schema(random, references, depth, outer=()):
             "required": (0.6, lambda: some(random, NAMES[:4], 2)),
             "additionalProperties": (0.4, lambda: random.random() < 0.4 and inner()),
             "unevaluatedProperties": (0.05, lambda: False),
-            "patternProperties": (0.04, lambda: {"^k": inner()}),
-            "propertyNames": (0.06, lambda: {"type": "string", **constraints(random, "string")}),
+            "patternProperties": (0.04, lambda: {random.choice(("^k", ".*")): inner()}),
+            "propertyNames": (0.12, lambda: names_rule(random)),
         }
     return own | {key: make() for key, (odds, make) in makers.items() if random.random() < odds}

@@ -74,11 +74,16 @@ def published(app, op, side="input"):
 
 def complaints(folder, *packages, cache):
     """What ruff with its default rules, and `mypy --strict`, say against packages."""
-    tools = [["ruff", "check", "--isolated", "--no-cache"], ["mypy", "--strict", "--cache-dir", cache]]
+    tools = [
+        ["ruff", "check", "--isolated", "--no-cache"],
+        ["mypy", "--strict", "--cache-dir", cache],
+    ]
     said = ""
     for tool in tools:
         command = [sys.executable, "-m", *map(str, tool), *packages]
         env = os.environ | {"NO_COLOR": "1"}
-        done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
+        done = subprocess.run(
+            command, cwd=folder, env=env, capture_output=True, check=False, text=True
+        )
         said += done.stdout + done.stderr if done.returncode else ""
     return said

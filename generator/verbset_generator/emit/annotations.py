@@ -205,7 +205,12 @@ def _branches(type: Union) -> list[Type]:
             branches.append(Scalar("null"))
         branches += _branches(own) if isinstance(own, Union) and own.tag is None else [own]
 
-    values = {identity(value): value for own in branches if isinstance(own, Choice) for value in own.values}
+    values = {
+        identity(value): value
+        for own in branches
+        if isinstance(own, Choice)
+        for value in own.values
+    }
     choice = Choice(tuple(values.values()))
     return [choice if isinstance(own, Choice) else own for own in branches]
 

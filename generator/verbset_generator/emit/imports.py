@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from verbset_generator.emit import names, source
@@ -83,12 +84,11 @@ class Imports:
 
     def _order(self, entry: tuple[str, str]) -> tuple[Any, ...]:
         module, name = entry
-        written = self._relative(module)
-        dots = len(written) - len(written.lstrip("."))
-        return -dots, _natural(written.lower()), _kind(name), _natural(name.lower()), name
+        written = self._relative(module).lower()
+        return -self._dots(module), _natural(written), _kind(name), _natural(name.lower()), name
 
 
-def export_order(name: str) -> tuple[int, list[str | int]]:
+def export_order(name: str) -> tuple[int, tuple[str | int, ...]]:
     """ruff's order for `__all__`."""
     return _kind(name), _natural(name)
 
@@ -97,9 +97,10 @@ def _kind(name: str) -> int:
     return 0 if name.isupper() and len(name) > 1 else 1 if name[0].isupper() else 2
 
 
-def _natural(text: str) -> list[str | int]:
+@lru_cache(maxsize=4096)
+def _natural(text: str) -> tuple[str | int, ...]:
     """A key by which `Op9` comes before `Op10`, and digits keep their place among letters."""
     key: list[str | int] = []
     for own in re.findall(r"[1-9][0-9]*|.", text):
         key += ["1", int(own)] if own.isdigit() and own != "0" else [own]
-    return key
+    return tuple(key)

@@ -11,7 +11,7 @@ from verbset_generator.emit.classes import Classes, Definition
 from verbset_generator.emit.imports import Imports, export_order
 from verbset_generator.emit.rendering import File, render
 from verbset_generator.emit.source import Code, after, call, literal, subscript, union
-from verbset_generator.model import ABSENT, Choice, Field, Object, Op, Scalar, Spec, Type
+from verbset_generator.model import ABSENT, Choice, Field, Named, Object, Op, Scalar, Spec, Type
 from verbset_generator.model.types import walk
 
 
@@ -41,8 +41,9 @@ class Module:
         ]
         taken = {*(taken or ()), *(own.name for own in self._definitions)}
         for own in types:
-            taken |= {classes.named[name].name for name in graph.references(own)[:1]}
-            if isinstance(own, Object):
+            if isinstance(own, Named):
+                taken.add(classes.named[own.name].name)
+            elif isinstance(own, Object):
                 taken.update(names.attributes(field.name for field in own.fields).values())
 
         self.imports = Imports(classes.spec.package, name, taken)

@@ -4,6 +4,7 @@ import keyword
 import re
 import unicodedata
 from collections.abc import Container, Iterable
+from functools import lru_cache
 
 _WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+[a-z]*")
 
@@ -22,9 +23,11 @@ _NOT_ATTRIBUTES = {
 }
 
 
-def words(name: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def words(name: str) -> tuple[str, ...]:
     """Split at case changes and punctuation. Only ASCII is kept, so accents are dropped."""
-    return _WORD.findall(unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode())
+    unaccented = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    return tuple(_WORD.findall(unaccented))
 
 
 def snake(name: str) -> str:

@@ -28,12 +28,30 @@ _NOTES = {
     *("title", "description", "default", "examples", "deprecated", "readOnly", "writeOnly"),
     *("contentEncoding", "contentMediaType"),
 }
-_PYTHON_SPELLINGS = {r"\A": "^", r"\Z": "$", "(?P<": "(?<"}
+_OPENAPI = "https://spec.openapis.org/oas/3."
+_FOREIGN_SPELLINGS = {
+    r"\A": "^",
+    r"\Z": "$",
+    r"\z": "$",
+    "(?P<": "(?<",
+    "[:alpha:]": "A-Za-z",
+    "[:alnum:]": "0-9A-Za-z",
+    "[:lower:]": "a-z",
+    "[:upper:]": "A-Z",
+    "[:digit:]": "0-9",
+    "[:xdigit:]": "0-9A-Fa-f",
+    "[:word:]": r"\w",
+    "[:space:]": r"\t-\r ",
+}
+_FOREIGN = re.compile(r"\\.|\(\?P<|\[:[a-z]+:\]")
 _META = Draft202012Validator(Draft202012Validator.META_SCHEMA)
 
 
 def dialect(uri: Any) -> int | None:
     """The draft that `$schema` names: 4, 6, 7, 2019 or 2020. `None` for any other."""
+    if str(uri).startswith(_OPENAPI):
+        return LATEST
+
     found = re.fullmatch(
         r"https?://json-schema\.org/(?:draft-0([467])/|draft/(2019|2020)-\d\d/)?schema#?", str(uri)
     )
@@ -50,6 +68,10 @@ def modernize(schema: dict[str, Any], draft: int, report: Report) -> dict[str, A
             report(f"dropped {keyword}, which has no effect beside $ref in draft {draft}")
         else:
             modern[keyword] = value
+
+    if "example" in modern and "examples" not in modern:
+        modern["examples"] = [modern.pop("example")]
+        report("wrote example as examples")
 
     _tuples(modern, report)
     _exclusive_bounds(modern, report)
@@ -81,7 +103,7 @@ def _pattern(schema: dict[str, Any], report: Report) -> None:
     if not isinstance(given, str):
         return
 
-    pattern = re.sub(r"\\.|\(\?P<", lambda found: _PYTHON_SPELLINGS.get(found[0], found[0]), given)
+    pattern = _FOREIGN.sub(lambda found: _FOREIGN_SPELLINGS.get(found[0], found[0]), given)
     pattern = re.sub(r"(?s)^\(\?([ims]+)\)(.*)", r"(?\1:\2)", pattern)
     if pattern != given:
         schema["pattern"] = pattern

@@ -1,5 +1,6 @@
 """Folds a flattened schema into the spec's types, leaving `jsonSchema` where none is exact."""
 
+import re
 import textwrap
 from itertools import combinations, filterfalse
 from typing import Any
@@ -7,16 +8,18 @@ from typing import Any
 from verbset import wire
 from verbset.fields import json_schema
 from verbset.fields.constraints import identity
-from verbset_generator.importer import keywords, logic
+from verbset_generator.importer import forms, keywords, logic
+from verbset_generator.importer.forms import Type
 from verbset_generator.importer.naming import TypeTable
-from verbset_generator.importer.references import Document, Report, name_in
+from verbset_generator.importer.references import Document, Report, name_in, word_for
 from verbset_generator.subschemas import Steps
-
-Type = dict[str, Any]
 
 # Merging two recursive schemas never ends, and spreading over alternatives multiplies.
 _MOST_MERGES = 2000
 _DEEPEST = 60
+
+# What zod and ajv call a definition that has no name.
+_NUMBERED = re.compile(r"_?(schema|def_)\d+")
 
 
 class Folder:
@@ -36,12 +39,12 @@ class Folder:
 
         schema = self._without_idle_parts(schema)
         if logic.assertions(schema).keys() == {"$ref"} and self._deserves_name(schema):
-            return {"type": self._name(schema)} | self._notes(schema, at)
+            return {"type": self._name(schema, at)} | self._notes(schema, at)
         try:
             merged = self._merged(schema, at)
             return self._shape(merged, at) | self._notes(merged, at)
         except logic.Untyped as reason:
-            return self.raw(schema, at, str(reason)) | self._notes(schema, at)
+            return self._raw(schema, at, str(reason)) | self._notes(schema, at)
 
     def fold_arguments(self, schema: Any) -> Type:
         """As `fold`, but the result is an object or `jsonSchema`, never a name or a union."""
@@ -52,9 +55,9 @@ class Folder:
             return self._object(merged, ()) | self._notes(merged, ())
         except logic.Untyped as reason:
             whole = schema if isinstance(schema, dict) else {"not": {}}
-            return self.raw(whole | {"type": "object"}, (), str(reason)) | self._notes(whole, ())
+            return self._raw(whole | {"type": "object"}, (), str(reason)) | self._notes(whole, ())
 
-    def raw(self, schema: dict[str, Any], at: Steps, reason: str) -> Type:
+    def _raw(self, schema: dict[str, Any], at: Steps, reason: str) -> Type:
         self._report(at, f"kept as jsonSchema, because of {reason}")
         # Said outright, because a result that may be something else is wrapped on MCP.
         typed = {"type": "object"} if self._reasoner.kinds(schema) == {"object"} else {}
@@ -69,10 +72,22 @@ class Folder:
         if logic.accepts_nothing(merged):
             raise logic.Untyped("a schema that accepts nothing")
 
-        simple = keywords.simplify({} if merged is True else merged)
+        simple = self._with_listed_names(keywords.simplify({} if merged is True else merged))
         if not self._reasoner.kinds(simple.get("additionalProperties", True)):
             simple["additionalProperties"] = False
         return simple
+
+    def _with_listed_names(self, schema: dict[str, Any]) -> dict[str, Any]:
+        """A map whose keys come from an enum is a closed object."""
+        rule = schema.get("propertyNames", True)
+        names = logic.choices(self._reasoner.outline(rule))
+        if names is None or {"patternProperties", "unevaluatedProperties"} & schema.keys():
+            return schema
+
+        allowed = filter(self._validator(logic.both(rule, {"type": "string"})).is_valid, names)
+        closed = {key: value for key, value in schema.items() if key != "propertyNames"}
+        properties = {name: logic.property_of(schema, name) for name in allowed}
+        return closed | {"properties": properties, "additionalProperties": False}
 
     def _without_idle_parts(self, schema: dict[str, Any]) -> dict[str, Any]:
         """Unwrap a reference from a lone `allOf`, and from a `type` that it implies."""
@@ -95,13 +110,15 @@ class Folder:
         is_scalar = not self._reasoner.kinds(reference) & {"array", "object"}
         return not (is_scalar or logic.accepts_all(outline)) or "enum" in outline
 
-    def _name(self, reference: dict[str, Any]) -> str:
-        word, target = name_in(reference), self._document.target(reference)
-        name, is_new = self._types.name(word, self._owner, self._document.standalone(reference))
+    def _name(self, reference: dict[str, Any], at: Steps) -> str:
+        given, target = name_in(reference), self._document.target(reference)
+        word = word_for(at) if _NUMBERED.fullmatch(given) else given
+        meaning = self._document.standalone({"$ref": reference["$ref"]})
+        name, is_new = self._types.name(word, self._owner, meaning)
         if is_new:
             # A default belongs to a field, and each field that refers here takes it.
             body = {key: value for key, value in target.items() if key != "default"}
-            self._types.define(name, self.fold(body, self._document.homes[word]))
+            self._types.definitions[name] = self.fold(body, self._document.homes[given])
         return name
 
     def _shape(self, schema: dict[str, Any], at: Steps) -> Type:
@@ -119,7 +136,9 @@ class Folder:
         keywords.require_typed(schema, kinds)
         for keyword in keywords.idle(schema, kinds):
             self._report(at, f"dropped {keyword}, which has no effect on this type")
-        return _any_of([self._of_kind(schema, kind, at) for kind in logic.KINDS if kind in kinds])
+        return forms.any_of(
+            [self._of_kind(schema, kind, at) for kind in logic.KINDS if kind in kinds]
+        )
 
     def _of_kind(self, schema: dict[str, Any], kind: str, at: Steps) -> Type:
         if kind == "object":
@@ -168,7 +187,9 @@ class Folder:
         if defaults and required:
             self._report(at, "dropped the default, since the property is required")
         elif defaults and not self._validator(schema).is_valid(defaults[0]):
-            self._report(at, f"dropped the default {shown(defaults[0])}, which breaks its own type")
+            self._report(
+                at, f"dropped the default {_shown(defaults[0])}, which breaks its own type"
+            )
         elif defaults:
             return field | {"default": defaults[0]}
         return field if required else field | {"optional": True}
@@ -189,7 +210,7 @@ class Folder:
             self._report(at, "wrote oneOf as anyOf, since no value matches two alternatives")
 
         folded = [self.fold(own, (*at, keyword, index)) for index, own in branches.items()]
-        return _any_of(folded) if tag is None else {"oneOf": folded, "tag": tag}
+        return forms.any_of(folded) if tag is None else {"oneOf": folded, "tag": tag}
 
     def _narrowed(self, branch: Any, shared: dict[str, Any]) -> Any:
         is_implied = self._reasoner.kinds(branch) <= logic.declared_kinds(shared)
@@ -225,13 +246,17 @@ class Folder:
         for keyword, value in logic.notes(schema).items() if isinstance(schema, dict) else ():
             if reason := keywords.why_dropped(keyword, value, at):
                 self._report(at, f"dropped {keyword}, {reason}")
+            elif keyword == "description":
+                kept |= {keyword: value.strip()} if value.strip() else {}
             elif keyword != "default" and value != "":
                 kept[keyword] = value
 
         if examples := kept.pop("examples", None):
             accepts = self._validator(schema).is_valid
             for example in filterfalse(accepts, examples):
-                self._report(at, f"dropped the example {shown(example)}, which breaks its own type")
+                self._report(
+                    at, f"dropped the example {_shown(example)}, which breaks its own type"
+                )
             kept |= {"examples": fit} if (fit := list(filter(accepts, examples))) else {}
         return kept
 
@@ -239,20 +264,5 @@ class Folder:
         return json_schema.validator(self._document.standalone(schema))
 
 
-def _any_of(branches: list[Type]) -> Type:
-    """The shortest spelling of a union."""
-    flat = []
-    for branch in branches:
-        flat += branch["anyOf"] if branch.keys() == {"anyOf"} else [branch]
-
-    distinct = list({identity(branch): branch for branch in flat}.values())
-    others = [branch for branch in distinct if branch != {"type": "null"}] or distinct
-    union = others[0] if len(others) == 1 else {"anyOf": others}
-    if len(others) > 1 and all(branch.keys() in ({"const"}, {"enum"}) for branch in others):
-        values = [value for branch in others for value in logic.choices(branch) or ()]
-        union = {"enum": list({identity(value): value for value in values}.values())}
-    return union | {"nullable": True} if len(others) < len(distinct) else union
-
-
-def shown(value: Any) -> str:
+def _shown(value: Any) -> str:
     return textwrap.shorten(wire.dumps(value), 40, placeholder="…")

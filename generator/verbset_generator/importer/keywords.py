@@ -39,6 +39,10 @@ def simplify(schema: dict[str, Any]) -> dict[str, Any]:
     """Leave out what asserts nothing, and respell what has a plainer equal."""
     simple = {key: value for key, value in schema.items() if not _is_vacuous(key, value, schema)}
 
+    patterns = simple.get("patternProperties", {})
+    if patterns.keys() == {".*"} and not simple.get("properties"):
+        simple["additionalProperties"] = simple.pop("patternProperties")[".*"]
+
     # Alone, these have nothing else to take into account.
     alone = not {"anyOf", "oneOf", "if", "dependentSchemas", "contains"} & simple.keys()
     for keyword, plain in (

@@ -15,9 +15,9 @@ def op_names(tools: Iterable[str]) -> dict[str, str]:
     """An op for each tool, distinct as a function, a command and a class. Fit names go first."""
     ops: dict[str, str] = {}
     taken: set[str] = set()
-    for tool in sorted(tools, key=lambda tool: not _is_function_name(tool)):
-        stem = tool if _is_function_name(tool) else names.snake(tool)
-        if not _is_function_name(stem):
+    for tool in sorted(tools, key=lambda tool: not _OP_NAME.fullmatch(tool)):
+        stem = tool if _OP_NAME.fullmatch(tool) else names.snake(tool)
+        if not _OP_NAME.fullmatch(stem):
             stem = f"tool_{stem}".rstrip("_")
 
         name, number = stem, 1
@@ -27,10 +27,6 @@ def op_names(tools: Iterable[str]) -> dict[str, str]:
         taken.add(names.pascal(name).lower())
         ops[tool] = name
     return ops
-
-
-def _is_function_name(name: str) -> bool:
-    return bool(_OP_NAME.fullmatch(name)) and not keyword.iskeyword(name)
 
 
 class TypeTable:
@@ -54,6 +50,3 @@ class TypeTable:
         self._taken.add(name)
         self._names[key] = name
         return name, True
-
-    def define(self, name: str, type: Any) -> None:
-        self.definitions[name] = type

@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import unquote, urldefrag, urljoin
 
 from verbset_generator import subschemas
+from verbset_generator.emit.names import unused
 from verbset_generator.importer import dialects
 from verbset_generator.subschemas import Steps
 
@@ -76,10 +77,14 @@ class _Flattener:
         self._index(_Position(schema, (), "", dialects.LATEST))
 
     def run(self) -> Document:
-        self._document.root = self._convert(())
+        self._convert(())
         while self._pending:
-            steps = self._pending.pop()
-            self._document.definitions[self._names[steps]] = self._convert(steps)
+            self._convert(self._pending.pop())
+
+        # Only now is it known which schemas are referred to, and so give way to their names.
+        for steps, name in self._names.items():
+            self._document.definitions[name] = self._convert(steps)
+        self._document.root = self._convert(())
         return self._document
 
     def _index(self, position: _Position) -> None:
@@ -108,23 +113,39 @@ class _Flattener:
         own = {key: value for key, value in position.schema.items() if key not in _BOOKKEEPING}
         if position.draft == 4:
             own.pop("id", None)
-        own = subschemas.rewrite(own, lambda _, further: self._convert(steps + further))
+        own = subschemas.rewrite(own, lambda _, further: self._inner(steps + further))
         own = dialects.modernize(own, position.draft, lambda text: self._report(steps, text))
         if "$ref" in own:
-            own["$ref"] = PREFIX + self._name(self._find(own["$ref"], position.base))
+            own["$ref"] = PREFIX + self._name(self._find(own["$ref"], position))
         return own
 
-    def _find(self, reference: str, base: str) -> Steps:
-        address = _join(base, reference)
+    def _inner(self, steps: Steps) -> Any:
+        return (
+            {"$ref": PREFIX + self._names[steps]} if steps in self._names else self._convert(steps)
+        )
+
+    def _find(self, reference: str, origin: _Position) -> Steps:
+        address = _join(origin.base, reference)
         resource, _, fragment = address.partition("#")
         if address in self._addresses:
             return self._addresses[address]
         if resource not in self._addresses:
             raise Tangled(f"it refers to {reference}, which is outside it and is never fetched")
+        if (found := self._follow(self._addresses[resource], fragment)) is not None:
+            return found
 
-        position = self._positions[self._addresses[resource]]
-        anchor, *tokens = unquote(fragment).split("/")
-        schema, steps = None if anchor else position.schema, position.steps
+        # A model's schema that was pasted in as a property still points from its own root.
+        for length in range(len(origin.steps), 0, -1):
+            root = origin.steps[:length]
+            if root in self._positions and (found := self._follow(root, fragment)) is not None:
+                self._report(origin.steps, f"read {reference} from the schema around it")
+                return found
+        raise Tangled(f"it refers to {reference}, where there is no schema")
+
+    def _follow(self, root: Steps, pointer: str) -> Steps | None:
+        position = self._positions[root]
+        anchor, *tokens = unquote(pointer).split("/")
+        schema, steps = None if anchor else position.schema, root
         for token in tokens:
             step: str | int = token.replace("~1", "/").replace("~0", "~")
             if isinstance(schema, list) and token.isdecimal():
@@ -133,28 +154,20 @@ class _Flattener:
             steps += (step,)
 
         if not isinstance(schema, dict | bool):
-            raise Tangled(f"it refers to {reference}, where there is no schema")
+            return None
         if steps not in self._positions:
             self._index(_Position(schema, steps, position.base, position.draft))
         return steps
 
     def _name(self, steps: Steps) -> str:
         if steps not in self._names:
-            self._names[steps] = name = numbered(_word(steps), self._document.homes.__contains__)
+            self._names[steps] = name = unused(word_for(steps), self._document.homes, separator="")
             self._document.homes[name] = steps
             self._pending.append(steps)
         return self._names[steps]
 
 
-def numbered(name: str, is_taken: Callable[[str], bool]) -> str:
-    candidate, number = name, 1
-    while is_taken(candidate):
-        number += 1
-        candidate = f"{name}{number}"
-    return candidate
-
-
-def _word(steps: Steps) -> str:
+def word_for(steps: Steps) -> str:
     """The last name on the way to a schema, in characters that a reference need not escape."""
     named = ("$defs", "definitions", "properties", "schemas")
     words = [str(step) for before, step in pairwise(steps) if before in named]

@@ -6,13 +6,14 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from verbset_generator.emit import names
-from verbset_generator.importer import logic, naming, references
-from verbset_generator.importer.folding import Folder, Type
+from verbset_generator.importer import forms, logic, naming, references
+from verbset_generator.importer.folding import Folder
+from verbset_generator.importer.forms import Type
+from verbset_generator.importer.sharing import Sharer
 from verbset_generator.subschemas import Steps
 
 _RESERVED_COMMANDS = ("serve", "mcp")
 _KEPT = {"name", "title", "description", "inputSchema", "outputSchema", "annotations"}
-_BODIES = ("properties", "anyOf", "oneOf", "jsonSchema")
 _HINTS = {"idempotentHint": "idempotent", "openWorldHint": "open_world"}
 
 
@@ -38,17 +39,46 @@ def convert(tools: list[dict[str, Any]], name: str) -> Imported:
         op_names[tool["name"]]: _Tool(tool, op_names[tool["name"]], types, changes).op()
         for tool in tools
     }
+    untyped = [
+        tool
+        for tool, own in op_names.items()
+        if forms.needs_json_schema(ops[own]["input"], types.definitions)
+    ]
+    _share(ops, types)
 
     spec = {
         "verbset": 1,
         "name": name,
         "version": "0.1.0",
         "handlers": f"{re.sub(r'[^a-z0-9]+', '_', name.lower())}.handlers",
-        "types": {own: _short(type) for own, type in sorted(types.definitions.items())},
-        "ops": ops,
+        "types": {own: forms.short(type) for own, type in sorted(types.definitions.items())},
+        "ops": {own: dict(_shortened(op)) for own, op in ops.items()},
     }
-    untyped = [tool for tool, own in op_names.items() if _needs_raw(ops[own], spec["types"])]
     return Imported(spec, list(dict.fromkeys(changes)), untyped)
+
+
+def _share(ops: dict[str, dict[str, Any]], types: naming.TypeTable) -> None:
+    sharer, named = Sharer(types), dict(types.definitions)
+    for type in named.values():
+        sharer.count_inside(type)
+    for op in ops.values():
+        sharer.count_inside(op["input"])
+        sharer.count(op["returns"])
+
+    for name, type in named.items():
+        types.definitions[name] = sharer.share_inside(type, name, name)
+    for name, op in ops.items():
+        op["input"] = sharer.share_inside(op["input"], name, name)
+        op["returns"] = sharer.share(op["returns"], f"{name} result", name)
+
+
+def _shortened(op: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    for key, value in op.items():
+        if key == "input" and value.keys() == {"properties"}:
+            if value["properties"]:
+                yield "args", forms.short(value)["properties"]
+        else:
+            yield key, forms.short(value) if key in ("input", "returns") else value
 
 
 class _Tool:
@@ -69,7 +99,7 @@ class _Tool:
             "description": tool.get("description"),
         }
         op: dict[str, Any] = {
-            key: own for key, own in texts.items() if own and isinstance(own, str)
+            key: own.strip() for key, own in texts.items() if isinstance(own, str) and own.strip()
         }
         op |= {"reach": "public", "effect": self._effect()}
         op |= {
@@ -94,21 +124,16 @@ class _Tool:
 
     def _arguments(self) -> dict[str, Any]:
         schema, rule = _without_alternatives(self._tool["inputSchema"])
-        if rule:
+        if rule and "properties" in (folded := self._fold("inputSchema", schema)):
             self._report(("inputSchema",), (), "wrote oneOf as exactly_one_of")
+            return {"input": folded, "exactly_one_of": [rule]}
+        return {"input": self._fold("inputSchema", self._tool["inputSchema"])}
 
-        folded = self._fold("inputSchema", schema)
-        if rule and "properties" not in folded:
-            folded, rule = self._fold("inputSchema", self._tool["inputSchema"]), []
-
-        given = {"exactly_one_of": [rule]} if rule else {}
-        if folded.keys() != {"properties"}:
-            return {"input": _short(folded)} | given
-        return {"args": _short(folded)["properties"]} | given if folded["properties"] else {}
-
-    def _returns(self) -> Any:
+    def _returns(self) -> Type:
         schema = self._tool.get("outputSchema")
-        return _short(self._fold("outputSchema", schema)) if isinstance(schema, dict) else "content"
+        if not isinstance(schema, dict):
+            return {"type": "content"}
+        return self._fold("outputSchema", schema)
 
     def _fold(self, side: str, schema: dict[str, Any]) -> Type:
         report = partial(self._report, (side,))
@@ -168,41 +193,3 @@ def _without_alternatives(schema: dict[str, Any]) -> tuple[dict[str, Any], list[
     if not 1 < len(branches) == len(set(rule)) or not all(map(is_optional, rule)):
         return schema, []
     return {key: value for key, value in schema.items() if key != "oneOf"}, rule
-
-
-def _short(type: Type) -> Any:
-    """A type with the spec's shortcuts: a bare name stands for `{type: name}`."""
-    if type.keys() == {"type"}:
-        return type["type"]
-
-    short = dict(type)
-    for key, value in type.items():
-        if key == "properties":
-            short[key] = {name: _short(own) for name, own in value.items()}
-        elif key in ("anyOf", "oneOf"):
-            short[key] = [_short(own) for own in value]
-        elif key in ("items", "additionalProperties") and isinstance(value, dict):
-            short[key] = _short(value)
-
-    # What is said of the whole reads best before a long body.
-    return dict(sorted(short.items(), key=lambda item: item[0] in _BODIES))
-
-
-def _needs_raw(op: dict[str, Any], types: Any) -> bool:
-    pending, seen = [op.get("input"), *op.get("args", {}).values()], set()
-    while pending:
-        type = pending.pop()
-        if isinstance(type, str) and type in types and type not in seen:
-            seen.add(type)
-            pending.append(types[type])
-        elif isinstance(type, dict):
-            if "jsonSchema" in type:
-                return True
-            pending += _inside(type)
-    return False
-
-
-def _inside(type: Type) -> Iterator[Any]:
-    yield from (type.get(key) for key in ("type", "items", "additionalProperties"))
-    yield from type.get("properties", {}).values()
-    yield from type.get("anyOf") or type.get("oneOf") or ()

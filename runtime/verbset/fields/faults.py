@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from functools import cache
 from typing import Any
 
+from pydantic import BaseModel
 from pydantic_core import (
     ErrorDetails,
     InitErrorDetails,
@@ -35,8 +36,6 @@ _WORDS = {
     "none_required": "must be null",
     "list_type": "must be an array",
     "dict_type": "must be an object",
-    "model_type": "must be an object",
-    "model_attributes_type": "must be an object",
     "finite_number": "must be a finite number",
     "greater_than": "must be greater than {gt}",
     "greater_than_equal": "must be at least {ge}",
@@ -86,6 +85,12 @@ def expected(choices: list[Any], given: Any) -> str:
     return f"must be one of {shown}{more}{suggestion(given, words)}"
 
 
+def not_an_object(given: Any) -> str:
+    if isinstance(given, BaseModel):
+        return f"must be a dict or its own model, not {type(given).__name__}"
+    return _WORDS["dict_type"]
+
+
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s".replace("tys", "ties")
 
@@ -102,6 +107,8 @@ def _word(detail: ErrorDetails, suggest: bool) -> str:
     if kind in _WORDS:
         return _WORDS[kind].format_map(context)
 
+    if kind == "model_type":
+        return not_an_object(detail["input"])
     if kind == "literal_error":
         return expected(_choices(context["expected"]), detail["input"] if suggest else None)
 

@@ -75,7 +75,7 @@ class Tagged:
         if self._choose(value) is not None:
             return [Fault(path[1:], detail) for path, detail in found]
         if not isinstance(value, dict):
-            return [Fault((), "must be an object")]
+            return [Fault((), faults.not_an_object(value))]
         if self._tag not in value:
             return [Fault((self._tag,), faults.REQUIRED)]
         return [Fault((self._tag,), faults.expected(list(self._branch), value[self._tag]))]

@@ -51,7 +51,9 @@ async def test_models_and_published_schemas_agree(app):
         application = import_module(f"{app.package}.app").APP
         for op in (f"op{number}" for number in range(OPS)):
             schema = judging.published(app, op)
-            arguments, results = map(judging.library, (schema, judging.published(app, op, "output")))
+            arguments, results = map(
+                judging.library, (schema, judging.published(app, op, "output"))
+            )
             returns = adapter(application.op(op).returns)
 
             for given in values(schema):

@@ -69,18 +69,25 @@ async def test_a_handler_gets_python_values_and_fresh_defaults(app):
         await client.shelve(title="Emma", loan_period=None)
 
     first, second = import_module("golden_handlers").received
-    assert (first.from_, first.loan_period, first.cover) == (date(2031, 3, 4), timedelta(14), b"\xff")
+    assert (first.from_, first.loan_period, first.cover) == (
+        date(2031, 3, 4),
+        timedelta(14),
+        b"\xff",
+    )
     assert (second.loan_period, second.cover) == (None, MISSING)
     assert first.options.dry_run is True
     assert first.labels == []
     assert first.labels is not second.labels
 
 
+@pytest.mark.slow
 def test_ruff_and_mypy_accept_it(app, tmp_path):
     assert judging.complaints(app.folder, app.package, cache=tmp_path) == ""
 
     ruff = [sys.executable, "-m", "ruff", "format", "--isolated", "--no-cache", "--diff"]
-    done = subprocess.run([*ruff, "models", "ops"], cwd=app.folder / app.package, capture_output=True)
+    done = subprocess.run(
+        [*ruff, "models", "ops"], cwd=app.folder / app.package, capture_output=True, check=False
+    )
     assert done.stdout.decode() == ""
 
 

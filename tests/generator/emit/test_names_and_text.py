@@ -30,8 +30,12 @@ HIDING = {
     "time": {"type": "string", "format": "time"},
 }
 HIDING_VALUES = {
-    **{"list": ["a"], "str": "a", "bool": True, "dict": {"a": "b"}},
-    **{"date": "2031-03-04", "time": "09:30:00Z"},
+    "list": ["a"],
+    "str": "a",
+    "bool": True,
+    "dict": {"a": "b"},
+    "date": "2031-03-04",
+    "time": "09:30:00Z",
 }
 PROSE = 'C:\\Users\\U0 """ \'\'\' 100% %s {{ x }} {% if %} \x00\x1b\r\u2028 "; import os # \\'
 
@@ -61,7 +65,9 @@ SPEC = {
         "Names": {"properties": dict.fromkeys(PROPERTIES, "integer")},
         "Hiding": {
             "properties": {
-                prefix + name: optional(type) for prefix in ("", "a_") for name, type in HIDING.items()
+                prefix + name: optional(type)
+                for prefix in ("", "a_")
+                for name, type in HIDING.items()
             }
         },
         "Prose": {
@@ -79,8 +85,12 @@ SPEC = {
         "hiding": op("Hiding"),
         "prose": op("Prose", description=PROSE),
         "forest": op("Forest"),
-        "paint": op({"properties": {"options": {"properties": {"colour": "string"}}}}, returns="any"),
-        "print": op({"properties": {"options": {"properties": {"pages": "integer"}}}}, returns="any"),
+        "paint": op(
+            {"properties": {"options": {"properties": {"colour": "string"}}}}, returns="any"
+        ),
+        "print": op(
+            {"properties": {"options": {"properties": {"pages": "integer"}}}}, returns="any"
+        ),
     },
 }
 
@@ -138,7 +148,7 @@ def test_building_every_model_warns_of_nothing(app):
         "for name in models.__all__: adapter(getattr(models, name))"
     )
     command = [sys.executable, "-W", "error", "-c", program]
-    done = subprocess.run(command, env=app.env, capture_output=True, text=True)
+    done = subprocess.run(command, env=app.env, capture_output=True, check=False, text=True)
     assert (done.returncode, done.stderr) == (0, "")
 
 

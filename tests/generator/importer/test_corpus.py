@@ -79,7 +79,10 @@ def test_every_tool_is_served_as_it_was_described(server):
             assert own.get("description", "") == tool["description"].strip()
             assert own["annotations"]["readOnlyHint"] == hints.get("readOnlyHint", False)
             assert ("outputSchema" in own) == ("outputSchema" in tool)
-            assert own["inputSchema"]["properties"].keys() >= tool["inputSchema"].get("properties", {}).keys()
+            assert (
+                own["inputSchema"]["properties"].keys()
+                >= tool["inputSchema"].get("properties", {}).keys()
+            )
 
             smallest = derive(tool["inputSchema"], others=0)[0].value
             answer = mcp.call(tool["name"], smallest)["result"]["content"][0]["text"]
@@ -97,7 +100,11 @@ async def test_arguments_get_the_verdict_of_the_original_schema(server):
                 if isinstance(case.value, dict):
                     tried += 1
                     accepted = await judging.outcome(client, op, case.value) is not None
-                    if not original.is_valid(case.value) == published.is_valid(case.value) == accepted:
+                    if (
+                        not original.is_valid(case.value)
+                        == published.is_valid(case.value)
+                        == accepted
+                    ):
                         differences.append((tool["name"], case.note, case.value, accepted))
 
     print(f"{tried} arguments")

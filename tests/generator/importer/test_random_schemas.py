@@ -34,6 +34,9 @@ async def test_no_verdict_differs(tmp_path):
             for arguments in filter(lambda own: isinstance(own, dict), given):
                 verdicts.append(original.is_valid(arguments))
                 accepted = await judging.outcome(client, op, arguments) is not None
-                assert verdicts[-1] == accepted == published.is_valid(arguments), (schema, arguments)
+                assert verdicts[-1] == accepted == published.is_valid(arguments), (
+                    schema,
+                    arguments,
+                )
 
     assert min(verdicts.count(True), verdicts.count(False)) > 5 * TOOLS

@@ -8,11 +8,12 @@ from regress import RegressError
 from verbset.fields import linear
 from verbset.fields.constraints import compile_pattern, matches
 
-PIECES = (
-    r"a b Z 0 _ - é 😀 . ^ $ * + ? *? | ( ) (?: (?<n> {2} {1,2} {2,} { } [ ] [^ [a-c] [^a] & && ~ # "
-    r"\d \D \w \W \s \S \b \B \. \- \\ \n \t \x41 \u00e9 \/ [\w-.] [\d-] [\S\n] [a-] [--0] [[:a:]] "
-    r"(?= (?! \1 \p{L} [\b] \0 []"
-).split()
+_PIECES = (
+    r"a b Z 0 _ - é 😀 . ^ $ * + ? *? | ( ) (?: (?<n> {2} {1,2} {2,} { } & && ~ "
+    r"\d \D \w \W \s \S \b \B \. \- \\ \n \t \x41 \u00e9 \/ # (?= (?! \1 \0 "
+    r"[ ] [^ [a-c] [^a] [\w-.] [\d-] [\S\n] [a-] [--0] [[:a:]] \p{L} [\b] []"
+)
+PIECES = _PIECES.split()
 CHARACTERS = "aabbZA0_-.é😀 \n\r\t\u00a0\u2028\ufeff\x85{}[]&\\٣:"
 
 

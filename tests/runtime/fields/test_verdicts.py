@@ -28,7 +28,11 @@ TYPES = {
     "huge": ("{type: number, maximum: 9007199254740992}", [2**53], [2**53 + 1]),
     "length": ("{type: string, maxLength: 1}", ["😀"], ["e\u0301"]),
     "lookahead": ("{type: string, pattern: '^(?!-)[a-z-]+'}", ["a-"], ["-a"]),
-    "date": ("{type: string, format: date}", ["2032-02-29"], ["86400", 0, "2031-02-29", "20310304"]),
+    "date": (
+        "{type: string, format: date}",
+        ["2032-02-29"],
+        ["86400", 0, "2031-02-29", "20310304"],
+    ),
     "moment": (
         "{type: string, format: date-time}",
         ["2031-03-04T09:30:00Z", "2031-03-04T09:30:00.250000+09:00"],
@@ -58,7 +62,11 @@ TYPES = {
         [{"b": None}, {"a": 1, "b": 1}],
         [{"a": None, "b": 1}, {}],
     ),
-    "open": ("{properties: {fooBar: integer}, additionalProperties: true}", [{"fooBar": 1, "z": []}], [{"foo_bar": 1}]),
+    "open": (
+        "{properties: {fooBar: integer}, additionalProperties: true}",
+        [{"fooBar": 1, "z": []}],
+        [{"foo_bar": 1}],
+    ),
 }
 OTHERS = {
     "cents": "{type: number, multipleOf: 0.01}",
@@ -93,7 +101,7 @@ HANDLERS = """
     results = []
 
     async def echo(args, ctx):
-        return {"value": results.pop() if results else args.value}
+        return {"value": results.pop() if results else args.model_dump()["value"]}
 """
 
 
@@ -132,7 +140,11 @@ async def test_a_model_and_its_published_schema_agree(app, call, op):
         ("words", "onn", 'value: must be one of "on", "12:30"; did you mean "on"?'),
         ("tagged", {"k": "c"}, 'value.k: must be one of "a", "b"'),
         ("tagged", {"k": "b", "m": 1}, "value.m: is not a known name; value.n: is required"),
-        ("recursive", {"kind": "a", "inner": {"kind": "a", "innr": 1}}, 'value.inner.innr: is not a known name; did you mean "inner"?'),
+        (
+            "recursive",
+            {"kind": "a", "inner": {"kind": "a", "innr": 1}},
+            'value.inner.innr: is not a known name; did you mean "inner"?',
+        ),
         ("overlap", 3, "value: must match exactly one of its alternatives"),
         ("cents", 0.075, "value: must be a multiple of 0.01"),
     ],
@@ -168,6 +180,15 @@ async def test_recursive_alternatives_are_not_exponential(call, op):
     assert await call(op, TREE) == {"value": TREE}
     broken = json.loads(json.dumps(TREE).replace('{"kind": "b"}', '{"kind": "c"}'))
     assert (await call(op, broken))["code"] == "invalid_arguments"
+
+
+@pytest.mark.parametrize("op", ["absent", "tagged"])
+async def test_a_model_of_another_type_is_named_in_the_log(app, call, op, caplog):
+    import verdicts_handlers
+
+    verdicts_handlers.results.append(app.load().models.StringArgs(value="a"))
+    assert (await call(op, TYPES[op][1][0]))["code"] == "internal"
+    assert "value: must be a dict or its own model, not StringArgs" in caplog.text
 
 
 def test_a_bound_is_published_by_its_keyword(app):

@@ -1,0 +1,86 @@
+"""Listings in the styles of zod, pydantic, Go and OpenAPI converters, and the specs they become.
+
+After a change to the importer, `VERBSET_UPDATE=1 pytest` rewrites `styles/*.yaml` for review.
+"""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.generator import judging
+from verbset_generator.importer import naming, tools, writing
+from verbset_generator.importer.references import flatten
+from verbset_generator.verify.inputs import derive
+
+STYLES = sorted((Path(__file__).parent / "styles").glob("*.json"))
+LISTED = [tool for path in STYLES for tool in json.loads(path.read_bytes())["tools"]]
+OPS = naming.op_names(tool["name"] for tool in LISTED)
+
+# The jsonschema library cannot read these, or reads them otherwise than their servers do.
+FOREIGN = {"listPods", "serve", "paint", "post_/orders/{id}"}
+
+
+@pytest.fixture(scope="module")
+def app(tmp_path_factory):
+    return judging.imported(tmp_path_factory.mktemp("styles"), "styles", LISTED)
+
+
+@pytest.mark.parametrize("listing", STYLES, ids=lambda path: path.stem)
+def test_the_spec_is_as_reviewed(listing):
+    imported = tools.convert(json.loads(listing.read_bytes())["tools"], listing.stem)
+    changes = [f"# {own.tool} {own.pointer}: {own.change}\n" for own in imported.changes]
+    text = f"{writing.dump(imported.spec)}\n{''.join(changes)}"
+    if os.environ.get("VERBSET_UPDATE"):
+        listing.with_suffix(".yaml").write_text(text, "utf-8")
+    assert text == listing.with_suffix(".yaml").read_text("utf-8")
+
+
+async def test_no_verdict_differs(app):
+    verdicts = []
+    async with app.load().Client() as client:
+        for tool in (tool for tool in LISTED if tool["name"] not in FOREIGN):
+            original = judging.library(tool["inputSchema"])
+            modern = flatten(tool["inputSchema"], lambda *_: None)
+            for case in derive(modern.standalone(modern.root), others=5):
+                if isinstance(case.value, dict):
+                    arrived = await judging.outcome(client, OPS[tool["name"]], case.value)
+                    verdicts.append(arrived is not None)
+                    assert verdicts[-1] == original.is_valid(case.value), (tool["name"], case)
+
+    assert min(verdicts.count(True), verdicts.count(False)) > 100
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "accepted"),
+    [
+        ("listPods", {"namespaces": None, "name": "Web-1"}, True),
+        ("listPods", {"namespaces": None, "name": "1web"}, False),
+        ("listPods", {"namespaces": None, "name": "web!z"}, False),
+        ("paint", {"kennel": {"walls": "red"}}, True),
+        ("paint", {"kennel": {"walls": "blue"}}, False),
+        ("serve", {"port": 80}, True),
+        ("post_/orders/{id}", {"id": 1, "body": {"total": 1.5}}, True),
+        ("post_/orders/{id}", {"id": 0, "body": {"total": 1.5}}, False),
+        ("post_/orders/{id}", {"id": 1, "body": {"total": 1.5, "created": "now"}}, False),
+    ],
+)
+async def test_a_foreign_spelling_means_what_its_server_meant(app, tool, arguments, accepted):
+    async with app.load().Client() as client:
+        assert (await judging.outcome(client, OPS[tool], arguments) is not None) == accepted
+
+
+def test_tools_are_served_under_their_own_names(app):
+    with app.stdio() as mcp:
+        listed = mcp.request("tools/list")["result"]["tools"]
+        assert sorted(own["name"] for own in listed) == sorted(OPS)
+
+        for name, arguments in ("import", {"pet_type": "dog"}), ("getOrder", {"code": "a"}):
+            answer = mcp.call(name, arguments)["result"]["content"][0]["text"]
+            assert json.loads(answer)["detail"] == "reached"
+
+
+@pytest.mark.slow
+def test_the_package_passes_ruff_and_mypy(app, tmp_path):
+    assert judging.complaints(app.folder, app.package, cache=tmp_path) == ""
