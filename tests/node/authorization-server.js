@@ -1,7 +1,11 @@
 // An authorization server on loopback: node authorization-server.js SETTINGS.json
-// It prints its URL, and then the method and the path of each request.
+// It prints its URL, and then the method and the path of each request. Any password logs in.
+//
+// The settings are `port`, `scopes` and `exchanger`, the one client that may exchange tokens. Optional
+// are `key`, a private JWK; `claims`, by user; and `audiences`, which allows users' tokens only for
+// its `login` and exchanged ones only for its `exchange`. Without it, any loopback URL is an audience.
 
-import { createPublicKey, verify } from "node:crypto";
+import { createPublicKey, generateKeyPairSync, verify } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 
@@ -10,15 +14,24 @@ import Provider, { errors } from "oidc-provider";
 const EXCHANGE = "urn:ietf:params:oauth:grant-type:token-exchange";
 const ACCESS_TOKEN = "urn:ietf:params:oauth:token-type:access_token";
 
-const { port, key, scopes, exchanger, claims } = JSON.parse(readFileSync(process.argv[2]));
-const isLoopback = (url) => ["127.0.0.1", "localhost", "[::1]"].includes(new URL(url).hostname);
+const settings = JSON.parse(readFileSync(process.argv[2]));
+const { port, scopes, exchanger, key = newKey(), claims = {}, audiences = {} } = settings;
+
+function newKey() {
+  return generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ format: "jwk" });
+}
+
+function isLoopback(url) {
+  const { protocol, hostname } = URL.parse(url) ?? {};
+  return /^https?:$/.test(protocol) && ["127.0.0.1", "localhost", "[::1]"].includes(hostname);
+}
 
 const server = createServer();
 await new Promise((listening) => server.listen(port, "127.0.0.1", listening));
 const issuer = `http://127.0.0.1:${server.address().port}`;
 
-function resourceServer(resource) {
-  if (!URL.canParse(resource) || !isLoopback(resource)) throw new errors.InvalidTarget();
+function resourceServer(resource, allowed = resource) {
+  if (!isLoopback(resource) || resource !== allowed) throw new errors.InvalidTarget();
   return { audience: resource, scope: scopes.join(" "), accessTokenFormat: "jwt" };
 }
 
@@ -30,7 +43,7 @@ const provider = new Provider(issuer, {
   features: {
     registration: { enabled: true },
     resourceIndicators: {
-      getResourceServerInfo: (_, resource) => resourceServer(resource),
+      getResourceServerInfo: (_, resource) => resourceServer(resource, audiences.login),
       useGrantedResource: () => true,
     },
   },
@@ -38,7 +51,7 @@ const provider = new Provider(issuer, {
   extraClientMetadata: {
     properties: ["redirect_uris"],
     validator(_, __, uris) {
-      if (!(uris ?? []).every((uri) => URL.canParse(uri) && isLoopback(uri))) {
+      if (!(uris ?? []).every(isLoopback)) {
         throw new errors.InvalidClientMetadata("redirect_uris must be on loopback");
       }
     },
@@ -55,6 +68,9 @@ function subject(token) {
 
   const payload = JSON.parse(Buffer.from(body, "base64url"));
   if (payload.exp * 1000 <= Date.now()) throw new errors.InvalidGrant("the subject token is over");
+  if (payload.aud !== (audiences.login ?? payload.aud)) {
+    throw new errors.InvalidGrant("the subject token is for another audience");
+  }
   return payload;
 }
 
@@ -70,7 +86,8 @@ async function exchange(context) {
 
   const token = new provider.AccessToken({ accountId: sub, client, scope: wanted, expiresIn: 60 });
   const target = params.resource ?? params.audience;
-  token.resourceServer = new provider.ResourceServer(target, resourceServer(target));
+  const info = resourceServer(target, audiences.exchange);
+  token.resourceServer = new provider.ResourceServer(target, info);
   context.body = {
     access_token: await token.save(),
     issued_token_type: ACCESS_TOKEN,
