@@ -21,18 +21,18 @@ def emit(spec: Spec) -> Iterator[File]:
     listed = [tool(spec, op, name) for name, op in tools.items()]
     finders = discovery.tools(spec, tools)
     if spec.mcp.discovery == "only":
-        yield json_file("mcp/unlisted.json", {"tools": listed})
-    yield json_file(
+        yield _listing("mcp/unlisted.json", {"tools": listed})
+    yield _listing(
         "mcp/tools.json",
         {"tools": [*([] if spec.mcp.discovery == "only" else listed), *finders.values()]},
     )
 
     readable = [_resource(op, uri) for uri, op in resources.items()]
-    yield json_file("mcp/resources.json", {"resources": [own for own in readable if "uri" in own]})
+    yield _listing("mcp/resources.json", {"resources": [own for own in readable if "uri" in own]})
     templates = [own for own in readable if "uriTemplate" in own]
-    yield json_file("mcp/templates.json", {"resourceTemplates": templates})
+    yield _listing("mcp/templates.json", {"resourceTemplates": templates})
     offered = [_prompt(spec, op, name) for name, op in prompts.items()]
-    yield json_file("mcp/prompts.json", {"prompts": offered})
+    yield _listing("mcp/prompts.json", {"prompts": offered})
 
     largest = max((op.request_bytes or 0 for op, _ in bound), default=0)
     yield _catalog(
@@ -47,6 +47,12 @@ def emit(spec: Spec) -> Iterator[File]:
             request_bytes=largest if largest > spec.limits.request_bytes else 0,
         )
     )
+
+
+def _listing(path: str, value: Any) -> File:
+    """Indented with tabs, which no JSON string holds, so that a server drops them in one pass."""
+    _, text = json_file(path, value)
+    return path, re.sub(r"\n( +)", lambda found: "\n" + "\t" * (len(found[1]) // 2), text)
 
 
 def is_wrapped(spec: Spec, op: Op) -> bool:

@@ -2,10 +2,10 @@
 
 import asyncio
 from functools import partial
+from math import inf
 from time import monotonic
 
 from verbset import process
-from verbset.dispatch import failures
 from verbset.errors import Cancelled, OpError
 from verbset.exchange import JSON, Exchange
 from verbset.mcp import headers, outcomes, protocol, subscriptions
@@ -28,7 +28,7 @@ class McpEndpoint:
         self._sessions = Sessions()
         self._pulse = Pulse()
         self._detached: set[asyncio.Task[None]] = set()
-        self._deadline = 0.0
+        self._deadline = inf
 
     def close(self, seconds: float = process.DRAIN_SECONDS) -> None:
         """Begin to drain for this long, and end the streams that would otherwise stay open."""
@@ -80,13 +80,20 @@ class McpEndpoint:
         with Reply(exchange, self._pulse) as reply:
             send = reply.send if reply.can_stream else None
             request = Request(message, session, send, exchange.caller, exchange.address)
-            if is_modern:
-                headers.check(self._server, request, exchange.headers)
-                await self._answer(request, reply)
-            elif is_opening:
-                await self._open_session(exchange, request)
-            else:
-                await self._answer_detached(request, reply, kept)
+            try:
+                if is_modern:
+                    headers.check(self._server, request, exchange.headers)
+                    await self._answer(request, reply)
+                elif is_opening:
+                    await self._open_session(exchange, request)
+                else:
+                    await self._answer_detached(request, reply, kept)
+            except asyncio.CancelledError:
+                # Before the deadline of a drain, only a client that has gone cancels a request.
+                if monotonic() < self._deadline or (task := asyncio.current_task()) is None:
+                    raise
+                task.uncancel()
+                await reply.finish(200, outcomes.failure(message, Cancelled()))
         return None
 
     async def _open_session(self, exchange: Exchange, request: Request) -> None:
@@ -130,7 +137,7 @@ class McpEndpoint:
             status = error.status if message.is_modern else 200
             line = error.reply(message.id)
         except Exception as cause:  # noqa: BLE001
-            line = outcomes.failure(message, failures.internal(cause))
+            line = outcomes.crash(message, cause)
         return await reply.finish(status, line)
 
     async def _stream_updates(self, exchange: Exchange, kept: Kept) -> None:

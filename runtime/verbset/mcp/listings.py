@@ -26,7 +26,7 @@ def page(server: "Server", request: Request) -> bytes:
     file, member = FILES[request.message.method or ""]
     # The file already holds just what `reach.offers` gives the local user on this surface.
     if request.caller is None and server.surface == "mcp":
-        return wire.compact(server.app.read(f"mcp/{file}.json"))
+        return server.app.read(f"mcp/{file}.json").translate(None, b"\t\r\n")
     return wire.encode({member: entries(server, request, file, member)})
 
 

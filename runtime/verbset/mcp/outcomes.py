@@ -38,6 +38,13 @@ def rpc_error(document: Mapping[str, Any]) -> RpcError:
     return RpcError(code, document["detail"], document)
 
 
+def crash(message: Message, cause: Exception) -> bytes:
+    """The reply to a request that failed outside dispatch. Only the log gets the cause."""
+    from verbset.dispatch import failures
+
+    return failure(message, failures.internal(cause))
+
+
 def failure(message: Message, error: OpError) -> bytes:
     """The reply to a request that its transport could not see through."""
     if message.method != "tools/call":

@@ -163,6 +163,10 @@ def missing_capability(required: dict[str, Any]) -> RpcError:
     return RpcError(MISSING_CAPABILITY, text, {"requiredCapabilities": required}, status=400)
 
 
+def missing_tasks() -> RpcError:
+    return missing_capability({"extensions": {TASKS: {}}})
+
+
 def reply(id: Id | None, result: bytes) -> bytes:
     written = b"%d" % id if isinstance(id, int) else wire.encode(id)
     return b'{"jsonrpc":"2.0","id":%b,"result":%b}' % (written, result)

@@ -1,7 +1,7 @@
 """Ranks tools for a query, by BM25 over their names, descriptions and arguments."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from math import log
@@ -35,28 +35,33 @@ def rank(tools: Sequence[Listed], query: str) -> list[Listed]:
     documents = [_document(tool) for tool in tools]
     lengths = [document.total() for document in documents]
     usual = sum(lengths) / len(tools) or 1
-    vocabulary = {word for document in documents for word in document}
-    scores = [0.0] * len(tools)
+    holders = defaultdict(list)
+    for index, document in enumerate(documents):
+        for word in document:
+            holders[word].append(index)
 
+    scores: defaultdict[int, float] = defaultdict(float)
     for term in dict.fromkeys(_words(query)):
-        longer = {word for word in vocabulary if _extends(word, term)}
-        counts = [
-            own[term] + _PREFIX_WEIGHT * sum(own[word] for word in own.keys() & longer)
-            for own in documents
-        ]
-        matches = sum(count > 0 for count in counts)
-        rarity = log(1 + (len(tools) - matches + 0.5) / (matches + 0.5))
-        for index, count in enumerate(counts):
+        counts: defaultdict[int, float] = defaultdict(float)
+        for word in holders:
+            if weight := _weight(word, term):
+                for index in holders[word]:
+                    counts[index] += weight * documents[index][word]
+
+        rarity = log(1 + (len(tools) - len(counts) + 0.5) / (len(counts) + 0.5))
+        for index, count in counts.items():
             size = 1 + _LENGTH_PENALTY * (lengths[index] / usual - 1)
             scores[index] += rarity * count / (count + _SATURATION * size)
 
-    found = [index for index, score in enumerate(scores) if score > 0]
+    found = sorted(scores)
     found.sort(key=lambda index: (tools[index]["name"] != query.strip(), -scores[index]))
     return [tools[index] for index in found]
 
 
-def _extends(word: str, term: str) -> bool:
-    return len(word) > len(term) >= _SHORTEST_PREFIX and word.startswith(term)
+def _weight(word: str, term: str) -> float:
+    if word == term:
+        return 1
+    return _PREFIX_WEIGHT if len(term) >= _SHORTEST_PREFIX and word.startswith(term) else 0
 
 
 def _document(tool: Listed) -> Counter[str]:

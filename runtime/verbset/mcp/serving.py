@@ -8,7 +8,6 @@ from functools import partial
 from typing import Any
 
 from verbset import logs, process, reach
-from verbset.dispatch import failures
 from verbset.dispatch.dispatcher import Dispatcher
 from verbset.errors import Busy, Cancelled
 from verbset.mcp import outcomes, subscriptions
@@ -107,7 +106,7 @@ class Serving:
             except RpcError as error:
                 reply = error.reply(message.id)
             except Exception as cause:  # noqa: BLE001
-                reply = outcomes.failure(message, failures.internal(cause))
+                reply = outcomes.crash(message, cause)
 
             # A handler may swallow its cancellation and return; its client still expects silence.
             if task in self._unanswered:

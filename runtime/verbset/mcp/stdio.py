@@ -8,7 +8,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext
 from functools import partial
 from threading import Event, Lock, Thread
 from typing import Self
@@ -75,18 +75,20 @@ class Stream:
     def _read_all(self) -> None:
         limit = self.server.request_bytes
         try:
-            with suppress(OSError):
-                for line, is_whole in lines.read_lines(self._read_block, limit):
-                    if is_whole:
-                        self._receive(line)
-                    else:
-                        self._answer(lines.too_large(line, limit))
+            for line, is_whole in lines.read_lines(self._read_block, limit):
+                if is_whole:
+                    self._receive(line)
+                else:
+                    self._answer(lines.too_large(line, limit))
         finally:
             self._hand_over([*self._gathered, None])
 
     def _read_block(self, size: int) -> bytes:
         self._before_blocking()
-        return self._read(size)
+        try:
+            return self._read(size)
+        except OSError:
+            return b""
 
     def _receive(self, line: bytes) -> None:
         try:
@@ -99,6 +101,10 @@ class Stream:
             self._answer(error.reply)
         except RpcError as error:
             self._answer(error.reply(message.id))
+        except OSError as cause:  # As when a package was built without its JSON files.
+            from verbset.mcp.outcomes import crash
+
+            self._answer(crash(message, cause))
 
     def _take_request(self, message: Message) -> None:
         reply = self.server.answer_at_once(Request(message, self.session))
@@ -153,7 +159,8 @@ def serve(app: Application, *, quiet: bool = False) -> int:
     stream.listed.wait()
     stream.wanted.wait(_SECONDS_BEFORE_WARMING)
     if not stream.ended_idle:
-        with loading.for_good():
+        # `on_start` has imported the application's own code, which may not be frozen.
+        with nullcontext() if app.mcp_on_start else loading.for_good():
             import verbset.mcp.tools  # noqa: F401
             from verbset.mcp.serving import serve_process
 

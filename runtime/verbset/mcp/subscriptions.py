@@ -63,14 +63,18 @@ def following(server: Server, wants: Callable[[str], bool]) -> Iterator[Follower
 
 
 async def listen(server: Server, request: Request) -> dict[str, Any]:
-    asked = request.message.members("notifications").get("resourceSubscriptions") or []
+    kinds = request.message.members("notifications")
+    if kinds.get("taskIds") and server.has_tasks and not request.takes_tasks:
+        raise protocol.missing_tasks()
+
+    asked = kinds.get("resourceSubscriptions") or []
     if not isinstance(asked, list) or not all(isinstance(uri, str) for uri in asked):
         raise RpcError(INVALID_PARAMS, "resourceSubscriptions is a list of URIs.")
     if request.send is None:
         raise RpcError(protocol.INVALID_REQUEST, f"{LISTEN} needs Accept: text/event-stream.")
     _require_few(len(asked))
 
-    # The listings are fixed when they are generated, so only resources ever change.
+    # The listings are fixed when they are generated, and tasks are polled.
     granted = [uri for uri in asked if _is_offered(server, request, uri)]
     meta = {f"{PREFIX}subscriptionId": request.message.id}
     honoured = {"resourceSubscriptions": granted} if granted else {}

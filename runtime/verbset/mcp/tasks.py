@@ -41,7 +41,7 @@ async def _apply(
     action: Callable[..., Awaitable[Job]], server: Server, request: Request, *more: Any
 ) -> Job:
     if not request.takes_tasks:
-        raise protocol.missing_capability({"extensions": {protocol.TASKS: {}}})
+        raise protocol.missing_tasks()
 
     id = request.message.text("taskId")
     try:
@@ -82,7 +82,8 @@ def _status(server: Server, job: Job) -> dict[str, Any]:
         return {"status": "cancelled"}
 
     if job.error is not None and job.error["code"] == Internal.code:
-        return {"status": "failed", "error": outcomes.rpc_error(job.error).error}
+        error = outcomes.rpc_error(job.error).error
+        return {"status": "failed", "statusMessage": error["message"], "error": error}
     if job.error is not None:
         return _completed(outcomes.tool_error(job.error))
     if job.result is not None:

@@ -76,7 +76,7 @@ async def _ask_arguments(
 
 def _needs_tasks(request: Request) -> protocol.RpcError:
     if request.message.is_modern:
-        return protocol.missing_capability({"extensions": {protocol.TASKS: {}}})
+        return protocol.missing_tasks()
 
     text = f"This tool runs only as a task, which takes protocol revision {protocol.MODERN}."
     return protocol.RpcError(protocol.INVALID_REQUEST, text)

@@ -57,8 +57,8 @@ def test_an_error_has_a_status_only_in_the_modern_era(modern, handshake):
 
 @pytest.mark.parametrize(
     ("body", "status"),
-    [(b"{", 400), (b"[]", 400), (b" " * 5_000_000, 413)],
-    ids=["cut", "batch", "huge"],
+    [(b"{", 400), (b'"\xff"', 400), (b"[" * 100_000, 400), (b"[]", 400), (b" " * 5_000_000, 413)],
+    ids=["cut", "not_utf_8", "deep", "batch", "huge"],
 )
 def test_an_unreadable_body_is_refused(shelf_http, body, status):
     assert shelf_http.client.post("/mcp", content=body).status_code == status
@@ -143,6 +143,19 @@ def test_a_drain_ends_streams_and_waits_for_a_call_whose_client_left(shelf, gate
         assert server.process.wait(40) == 0
         assert gate.has("finished")
         assert "Traceback" not in server.log
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+def test_a_call_that_outlasts_the_drain_is_answered_as_cancelled(shelf, gate, version):
+    with shelf.serve("--drain", "0.1") as server:
+        link = HttpLink(server, version)
+        id = link.begin("tools/call", **gate.call)
+        gate.until("started")
+        server.process.terminate()
+
+        assert problem(link.reply(id))["code"] == "cancelled"
+        assert server.process.wait(60) == 0
+        assert gate.has("cancelled")
 
 
 @pytest.mark.slow

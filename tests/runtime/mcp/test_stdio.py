@@ -37,7 +37,7 @@ def piped(app, *lines, **options):
 def test_listing_imports_nothing_heavy(shelf, first, meta):
     methods = [first, "resources/list", "resources/templates/list", "prompts/list", "tools/list"]
     streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    with shelf.start("mcp", env={"PYTHONPROFILEIMPORTTIME": "1"}, **streams) as process:
+    with shelf.start("mcp", "--quiet", env={"PYTHONPROFILEIMPORTTIME": "1"}, **streams) as process:
         output, _ = process.communicate(b"".join(line(own, own, _meta=meta) for own in methods))
 
     # What is imported after the last reply is the warming up, which nobody waits for.
@@ -47,6 +47,7 @@ def test_listing_imports_nothing_heavy(shelf, first, meta):
     assert before.count('"result":') == len(methods) - 1
     assert "verbset" in imported
     assert not imported & {"pydantic", "asyncio", "aiohttp", "jsonschema", "shelf_handlers"}
+    assert not imported & {"argparse", "dataclasses", "inspect", "logging", "socket"}
 
 
 def test_a_listing_warms_up_the_first_call_but_not_the_state(shelf):
@@ -66,6 +67,7 @@ def test_a_listing_warms_up_the_first_call_but_not_the_state(shelf):
         (b"{not json\n", -32700, None),
         (echo(1, b'{"text": "\xff"}'), -32700, None),
         (echo(2, b"[" * 100_000 + b"]" * 100_000), -32700, 2),
+        (echo(1, b'{"text": "\xed\xa0\x80"}'), -32700, None),
         (b"[]\n", -32600, None),
         (b'{"id": 3, "method": "ping"}\n', -32600, 3),
         (line(None, "ping"), -32600, None),
@@ -251,6 +253,76 @@ def test_a_client_that_does_not_read_stops_no_handler_and_loses_no_reply(shelf, 
 
         output, _ = process.communicate()
     assert sorted(json.loads(own)["id"] for own in output.splitlines()) == [*range(101)]
+
+
+def test_a_reader_that_is_late_after_the_end_of_input_loses_no_reply(shelf):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with shelf.start("mcp", bufsize=0, **pipes) as process:
+        process.stdin.write(echo(1, b'{"text": "%b"}' % (b"x" * 500_000)))
+        process.stdin.close()
+        assert b"outcome=ok" in process.stderr.readline()
+
+        with pytest.raises(subprocess.TimeoutExpired):
+            process.wait(2.5)
+        assert len(text(json.loads(process.stdout.readall()))) == 500_000
+
+
+@pytest.fixture(scope="module")
+def narrow(tmp_path_factory):
+    spec = """
+        verbset: 1
+        name: narrow
+        handlers: narrow
+        limits: {in_flight: 2}
+        ops:
+          stay: &op {description: Do as named., reach: public, effect: read}
+          leave: *op
+          cancel_itself: *op
+    """
+    handlers = """
+        import asyncio
+
+        async def stay(args, ctx):
+            await asyncio.Event().wait()
+
+        async def leave(args, ctx):
+            pass
+
+        async def cancel_itself(args, ctx):
+            asyncio.current_task().cancel()
+            await stay(args, ctx)
+    """
+    return build(tmp_path_factory.mktemp("narrow"), spec, narrow=handlers)
+
+
+def test_a_call_that_is_cancelled_before_it_starts_frees_its_slot(narrow):
+    cancel = b'{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":%d}}\n'
+    cancelled = (line(id, "tools/call", name="stay") + cancel % id for id in range(10))
+    [reply], _ = piped(narrow, *cancelled, line("last", "tools/call", name="leave"))
+
+    assert (reply["id"], text(reply)) == ("last", "{}")
+
+
+def test_a_call_that_its_handler_cancels_is_answered(narrow):
+    [reply], _ = piped(narrow, line(1, "tools/call", name="cancel_itself"))
+
+    assert problem(reply)["code"] == "cancelled"
+
+
+def test_a_listing_that_was_not_installed_is_an_error_with_its_cause_in_the_log(narrow):
+    (narrow.folder / "narrow_api" / "mcp" / "prompts.json").unlink()
+    [listing, ping], log = piped(narrow, line(1, "prompts/list"), line(2, "ping"))
+
+    assert (listing["error"]["code"], ping["result"]) == (-32603, {})
+    assert "prompts.json" in log
+
+
+def test_a_listing_is_one_line_even_from_a_checkout_with_crlf(narrow):
+    file = narrow.folder / "narrow_api" / "mcp" / "tools.json"
+    file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
+    [reply], _ = piped(narrow, line(1, "tools/list"))
+
+    assert reply["result"] == json.loads(file.read_bytes())
 
 
 def test_an_alias_starts_the_server(shelf):

@@ -102,6 +102,16 @@ def test_a_client_without_tasks_waits_unless_a_task_is_required(server, version,
     assert link.call("glaze")["error"]["code"] == code
 
 
+def test_listening_to_tasks_takes_the_extension_and_is_not_granted(server, link):
+    kinds = {"taskIds": ["any"]}
+    refused = StdioLink(server, MODERN).request("subscriptions/listen", notifications=kinds)
+    id = link.begin("subscriptions/listen", notifications=kinds)
+
+    assert refused["error"]["code"] == -32021
+    assert link.receive()["params"]["notifications"] == {}
+    link.cancel(id)
+
+
 @pytest.mark.slow
 def test_a_task_outlives_its_server(tmp_path):
     app = build(tmp_path, SPEC, kiln_handlers=HANDLERS)
