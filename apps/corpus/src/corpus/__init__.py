@@ -1,0 +1,1 @@
+"""Collect documents from folders and websites, then search them."""

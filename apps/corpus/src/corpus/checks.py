@@ -1,0 +1,40 @@
+"""What `corpus doctor` looks at. It is public, so no finding names a path."""
+
+from corpus_api.settings import Settings
+
+from corpus import catalog
+from corpus.state import open_state
+from corpus.store import DATABASE
+from verbset import OpFailed, doctor
+
+
+def store() -> doctor.Finding:
+    with open_state() as state:
+        sources = []
+        try:
+            if (state.store.folder / DATABASE).exists():
+                with state.store.reading() as sql:
+                    sources = catalog.sources(sql)
+        except OpFailed as error:
+            return doctor.fail(error.detail, "Mend that, or set CORPUS_DATA_DIR to another folder.")
+
+    if not sources:
+        return doctor.warn("There is no source.", catalog.ADD_A_SOURCE)
+
+    documents = sum(source["documents"] for source in sources)
+    problems = sum(source["problems"] for source in sources)
+    detail = f"Sources: {len(sources)}. Documents: {documents}. Problems: {problems}."
+    return doctor.warn(detail, "See `corpus list --problems`.") if problems else doctor.ok(detail)
+
+
+def models(settings: Settings) -> doctor.Finding:
+    """Search works without models, so their lack is no failure."""
+    if settings.ranking == "keyword":
+        return doctor.ok("Search is set to be by keyword, which needs none.")
+
+    needed = [settings.embedder, *([settings.reranker] if settings.ranking == "reranked" else [])]
+    with open_state() as state:
+        for name in needed:
+            if lack := state.models.lack(name):
+                return doctor.warn(f"Search goes without {name}.", lack)
+    return doctor.ok(f"Pulled: {', '.join(needed)}.")

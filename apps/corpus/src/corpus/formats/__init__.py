@@ -1,0 +1,82 @@
+"""The text of an original. A format is known by its suffix: .html, .pdf, .md or .txt."""
+
+import re
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+import webencodings
+from markdown_it import MarkdownIt
+
+from corpus.formats import html, pdf
+from corpus.passages import Outline
+from corpus.problems import Problem
+
+_BY_SUFFIX = {
+    **dict.fromkeys([".html", ".htm", ".xhtml"], ".html"),
+    **dict.fromkeys([".md", ".markdown"], ".md"),
+    **dict.fromkeys([".txt", ".text", ".rst"], ".txt"),
+    ".pdf": ".pdf",
+}
+_BY_MEDIA_TYPE = {
+    "text/html": ".html",
+    "application/xhtml+xml": ".html",
+    "application/pdf": ".pdf",
+    "text/markdown": ".md",
+}
+
+_LONGEST_HEADING = 200
+
+# Controls and lone surrogates, which a PDF's fonts can yield and SQLite cannot hold.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Text:
+    title: str
+    text: str
+    outline: Outline
+
+
+def suffix_of(path: str, media_type: str = "") -> str | None:
+    """The format of what has this path and was served as this type, if it is one of ours."""
+    named = _BY_SUFFIX.get(PurePosixPath(path).suffix.lower())
+    if media_type == "text/plain":
+        return ".md" if named == ".md" else ".txt"
+    return _BY_MEDIA_TYPE.get(media_type, named)
+
+
+def extract(content: bytes, suffix: str, charset: str | None) -> Text:
+    if suffix == ".pdf":
+        title, sections = pdf.read(content)
+    elif suffix == ".html":
+        title, sections = html.read(content, charset)
+    elif suffix == ".md":
+        markup = MarkdownIt().enable("table").render(_decode(content, charset))
+        title, sections = html.read(markup.encode(), "utf-8")
+    else:
+        title, sections = "", [("", _decode(content, charset))]
+
+    outline: Outline = []
+    parts: list[str] = []
+    offset = 0
+    for heading, body in sections or [("", "")]:
+        outline.append((offset, _one_line(heading)))
+        parts.append(_UNPRINTABLE.sub(" ", re.sub("\r\n?", "\n", body)).strip())
+        offset += len(parts[-1]) + 2
+    return Text(_one_line(title), "\n\n".join(parts), outline)
+
+
+def _decode(content: bytes, charset: str | None) -> str:
+    remedy = "Save it as UTF-8."
+    try:
+        text: str = webencodings.decode(content, charset or "utf-8", errors="strict")[0]
+    except UnicodeDecodeError as error:
+        raise Problem(f"It is not valid {error.encoding}. {remedy}") from None
+
+    if "\0" in text:
+        raise Problem(f"It is binary, or UTF-16 with no byte order mark. {remedy}")
+    return text
+
+
+def _one_line(text: str) -> str:
+    return " ".join(_UNPRINTABLE.sub(" ", text).split())[:_LONGEST_HEADING]

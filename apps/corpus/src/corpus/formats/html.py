@@ -1,0 +1,83 @@
+"""A page's links, and its text with a section for each heading."""
+
+import re
+from collections.abc import Iterator
+
+import webencodings
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+_UNSEEN = "script, style, template, noscript, svg, nav, [role=navigation], [hidden], a.headerlink"
+_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
+
+# What stands on each side of an element's text.
+_GAPS = {
+    **dict.fromkeys(["p", "ul", "ol", "dl", "table", "blockquote", "figure", "hr"], "\n\n"),
+    **dict.fromkeys(["div", "section", "article", "aside", "header", "footer", "address"], "\n"),
+    **dict.fromkeys(["li", "dt", "dd", "tr", "br", "caption", "summary", "option"], "\n"),
+    **dict.fromkeys(["td", "th"], " "),
+}
+_STRENGTH = ["", " ", "\n", "\n\n"]
+
+
+def links(content: bytes, charset: str | None) -> tuple[str, list[str]]:
+    """The page's `base`, which is empty if it has none, and the targets of its links."""
+    page = _parse(content, charset)
+    bases = [node.attributes["href"] for node in page.css("base[href]")]
+    targets = (node.attributes["href"] for node in page.css("a[href], area[href]"))
+    distinct = dict.fromkeys(target.strip().partition("#")[0] for target in targets if target)
+    return next(filter(None, bases), ""), list(distinct)
+
+
+def read(content: bytes, charset: str | None) -> tuple[str, list[tuple[str, str]]]:
+    page = _parse(content, charset)
+    for node in reversed(page.css(_UNSEEN)):  # Inner ones first, while they are still attached.
+        node.decompose()
+
+    main = page.css_first("main, [role=main]") or page.body
+    sections = [] if main is None else list(_sections(main))
+    titles = [node.text() for node in page.css("title")] + [heading for heading, _ in sections]
+    return next(filter(str.strip, titles), ""), sections
+
+
+def _parse(content: bytes, charset: str | None) -> LexborHTMLParser:
+    """A charset from the server outranks the page's own, as in a browser."""
+    markup = content if charset is None else webencodings.decode(content, charset)[0]
+    return LexborHTMLParser(markup, encoding=True)
+
+
+def _sections(main: LexborNode) -> Iterator[tuple[str, str]]:
+    heading, gap = "", ""
+    written: list[str] = []
+    for kind, text in _pieces(main):
+        if kind == "gap":
+            gap = max(gap, text, key=_STRENGTH.index)
+            continue
+
+        if kind == "heading":
+            if written:
+                yield heading, "".join(written)
+            heading, written = text, []
+        written += [gap, text]
+        gap = ""
+
+    if written:
+        yield heading, "".join(written)
+
+
+def _pieces(main: LexborNode) -> Iterator[tuple[str, str]]:
+    """Text, headings and the gaps between them, in order. A page can nest too deep to recurse."""
+    ahead: list[LexborNode | str] = [main]
+    while ahead:
+        node = ahead.pop()
+        if isinstance(node, str):
+            yield "gap", node
+        elif node.is_text_node:
+            for word in filter(None, re.split(r"(\s+)", node.text())):
+                yield ("gap", " ") if word.isspace() else ("text", word)
+        elif node.tag == "pre":
+            yield from [("gap", "\n\n"), ("text", node.text().strip("\n")), ("gap", "\n\n")]
+        elif node.tag in _HEADINGS:
+            yield from [("heading", " ".join(node.text().split())), ("gap", "\n\n")]
+        elif node.is_element_node:
+            gap = _GAPS.get(node.tag or "", "")
+            ahead += [gap, *reversed(list(node.iter(include_text=True))), gap]

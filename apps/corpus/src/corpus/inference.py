@@ -1,0 +1,78 @@
+"""The pulled models. Each is loaded at its first use, once, and never from the network."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from threading import Lock
+from typing import TYPE_CHECKING, Any
+
+from verbset import OpFailed
+
+if TYPE_CHECKING:
+    from corpus.vectors import Floats
+
+INSTALL = "Install corpus with its extra `models`"
+
+# Batches are padded to their longest text, so on a CPU small ones are quicker.
+_BATCH = 8
+
+
+def installed() -> bool:
+    return find_spec("sentence_transformers") is not None
+
+
+class Models:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._loaded: dict[str, Any] = {}
+        self._lock = Lock()  # A tokenizer cannot serve two threads at once.
+
+    def path(self, name: str) -> Path:
+        return self.folder / name
+
+    def lack(self, name: str) -> str | None:
+        """What must be done before this model can be used, if anything."""
+        if not installed():
+            return f"{INSTALL}, then run `corpus models pull`."
+        if not self.path(name).is_dir():
+            return "Run `corpus models pull`."
+        return None
+
+    def embed_query(self, name: str, query: str) -> "Floats":
+        with self._lock:
+            model = self._load("SentenceTransformer", name)
+            vector: Floats = model.encode_query(
+                query, normalize_embeddings=True, show_progress_bar=False
+            )
+        return vector
+
+    def embed_passages(self, name: str, texts: Sequence[str]) -> "Floats":
+        with self._lock:
+            model = self._load("SentenceTransformer", name)
+            vectors: Floats = model.encode_document(
+                texts, batch_size=_BATCH, normalize_embeddings=True, show_progress_bar=False
+            )
+        return vectors
+
+    def judge(self, name: str, query: str, texts: Sequence[str]) -> list[float]:
+        """How well each text answers the query, by a cross-encoder."""
+        pairs = [(query, text) for text in texts]
+        with self._lock:
+            model = self._load("CrossEncoder", name)
+            scores = model.predict(pairs, batch_size=_BATCH, show_progress_bar=False)
+        return [float(score) for score in scores]
+
+    def _load(self, kind: str, name: str) -> Any:
+        if name not in self._loaded:
+            # By name, since the import takes seconds and the extra may be absent.
+            loader = getattr(import_module("sentence_transformers"), kind)
+            import_module("transformers.utils.logging").disable_progress_bar()
+            try:
+                self._loaded[name] = loader(str(self.path(name)), local_files_only=True)
+            except Exception as error:
+                raise OpFailed(
+                    f"{name} cannot be loaded ({type(error).__name__}). "
+                    f"Run `corpus models remove {name}`, then `corpus models pull`."
+                ) from error
+        return self._loaded[name]

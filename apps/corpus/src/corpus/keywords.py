@@ -1,0 +1,87 @@
+"""The FTS5 index of passages. A query reaches it only as quoted phrases, so nothing is syntax."""
+
+import re
+import unicodedata
+from itertools import pairwise
+from sqlite3 import Connection
+
+from corpus.passages import Passage
+from corpus.vectors import mark_changed
+
+# Han, kana and Hangul. FTS5 would take a whole clause of them for one word, so each character is
+# indexed as a word, and a query asks for neighbouring pairs.
+_UNSPACED = re.compile("([\u3041-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]+)")
+
+IN_SOURCE = "SELECT id FROM passages WHERE hash IN (SELECT hash FROM versions WHERE source = ?)"
+
+
+def add(sql: Connection, passages: list[Passage]) -> None:
+    for passage in passages:
+        row = sql.execute(
+            "INSERT INTO passages (hash, digest, offset, title, section, text) "
+            "VALUES (:hash, :digest, :offset, :title, :section, :text)",
+            {**vars(passage), "digest": passage.digest},
+        )
+        sql.execute(
+            "INSERT INTO words (rowid, heading, text) VALUES (?, ?, ?)",
+            [row.lastrowid, *_columns(passage)],
+        )
+    mark_changed(sql)
+
+
+def remove(sql: Connection, hash: str) -> None:
+    # The index holds no copy of the text, so it must be told the words to forget.
+    for (id,) in sql.execute("SELECT id FROM passages WHERE hash = ?", [hash]).fetchall():
+        sql.execute(
+            "INSERT INTO words (words, rowid, heading, text) VALUES ('delete', ?, ?, ?)",
+            [id, *_columns(Passage.fetch(sql, id))],
+        )
+    sql.execute("DELETE FROM passages WHERE hash = ?", [hash])
+    mark_changed(sql)
+
+
+def clear(sql: Connection) -> None:
+    sql.execute("INSERT INTO words (words) VALUES ('delete-all')")
+    sql.execute("DELETE FROM passages")
+    mark_changed(sql)
+
+
+def best(sql: Connection, query: str, limit: int, source: str | None) -> list[int]:
+    """The passages that have any of the query's words, best first by BM25."""
+    expression = " OR ".join(f'"{phrase}"' for phrase in _phrases(query))
+    if not expression:
+        return []
+
+    # The `+` keeps SQLite from running the match once for each passage of the source.
+    within = "" if source is None else f"AND +rowid IN ({IN_SOURCE})"
+    rows = sql.execute(
+        f"SELECT rowid FROM words WHERE words MATCH ? {within} "
+        "ORDER BY bm25(words, 2, 1), rowid LIMIT ?",
+        [expression, limit] if source is None else [expression, source, limit],
+    )
+    return [id for (id,) in rows]
+
+
+def _phrases(query: str) -> list[str]:
+    """Each word. `os.path.join` is a phrase too, so its parts count for more when together."""
+    phrases: list[str] = []
+    for piece in _UNSPACED.split(unicodedata.normalize("NFKC", query).lower()):
+        if _UNSPACED.fullmatch(piece):
+            phrases += [" ".join(pair) for pair in pairwise(piece)] or [piece]
+            continue
+
+        for term in piece.split():
+            words = "".join(map(_letter_or_space, term)).split()
+            phrases += [*words, " ".join(words)]
+    return [phrase for phrase in dict.fromkeys(phrases) if phrase]
+
+
+def _letter_or_space(character: str) -> str:
+    return character if unicodedata.category(character)[0] in "LMN" else " "
+
+
+def _columns(passage: Passage) -> list[str]:
+    return [
+        _UNSPACED.sub(lambda run: f" {' '.join(run[0])} ", unicodedata.normalize("NFKC", text))
+        for text in (passage.heading, passage.text)
+    ]

@@ -1,0 +1,84 @@
+"""The ops that fetch and delete models."""
+
+import shutil
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from corpus_api import models
+from filelock import FileLock
+
+from corpus import inference
+from corpus.state import Ctx
+from verbset import MISSING, OpFailed
+
+# Settings, vocabularies and safetensors. Other weights are duplicates, and a pickle can run code.
+_WANTED = ["*.json", "*.txt", "*.model", "*.safetensors"]
+
+
+def models_list(args: models.ModelsListArgs, ctx: Ctx) -> dict[str, Any]:
+    return _listing(ctx)
+
+
+def models_pull(args: models.ModelsPullArgs, ctx: Ctx) -> dict[str, Any]:
+    if not inference.installed():
+        raise OpFailed(f"{inference.INSTALL} first.")
+
+    for name, role in _roles(ctx).items():
+        if args.role is MISSING or args.role == role:
+            _pull(name, ctx)
+    return _listing(ctx)
+
+
+def models_remove(args: models.ModelsRemoveArgs, ctx: Ctx) -> dict[str, Any]:
+    path = ctx.state.models.path(args.name)
+    if not path.is_dir():
+        raise OpFailed(f"{args.name} is not pulled. `corpus models list` shows those that are.")
+    shutil.rmtree(path)
+    return _listing(ctx)
+
+
+def _pull(name: str, ctx: Ctx) -> None:
+    """Download beside the model's folder and then rename, so that a folder is always whole."""
+    path = ctx.state.models.path(name)
+    partial = path.with_name(f".{path.name}.partial")
+
+    with FileLock(ctx.state.models.folder / "pull.lock"):
+        if path.is_dir():
+            return
+
+        ctx.note(f"Pulling {name}.")
+        hub = import_module("huggingface_hub")
+        try:
+            hub.snapshot_download(name, local_dir=partial, allow_patterns=_WANTED)
+        except Exception as error:  # Its own errors, and those of its HTTP client.
+            raise OpFailed(f"{name} could not be pulled: {error}") from error
+
+        if not any(partial.rglob("*.safetensors")):
+            raise OpFailed(f"{name} could not be pulled: no safetensors weights arrived.")
+        partial.rename(path)
+
+
+def _roles(ctx: Ctx) -> dict[str, str]:
+    return {ctx.settings.embedder: "embedder", ctx.settings.reranker: "reranker"}
+
+
+def _listing(ctx: Ctx) -> dict[str, Any]:
+    roles = _roles(ctx)
+    folder = ctx.state.models.folder
+    pulled = {f"{path.parent.name}/{path.name}": _size(path) for path in folder.glob("*/[!.]*")}
+    return {
+        "models": [
+            {
+                "name": name,
+                "role": roles.get(name),
+                "pulled": name in pulled,
+                "bytes": pulled.get(name, 0),
+            }
+            for name in dict.fromkeys([*roles, *sorted(pulled)])
+        ]
+    }
+
+
+def _size(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())

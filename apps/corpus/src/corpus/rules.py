@@ -1,0 +1,50 @@
+"""A source as the stages see it: where it is, and which URLs belong to it."""
+
+import json
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from sqlite3 import Connection
+from typing import Literal
+from urllib.parse import unquote, urlsplit
+
+INGESTED = "ingested"
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    kind: Literal["folder", "website", "ingested"]
+    location: str
+    include: list[str] = field(default_factory=list)
+    exclude: list[str] = field(default_factory=list)
+    delay: float = 1
+    refresh_hours: float = 12
+    max_pages: int = 10_000
+
+    def admits(self, url: str) -> bool:
+        """Globs see a path from the root of the website or the folder, with its first slash."""
+        if not self.reaches(url):
+            return False
+
+        if self.kind == "folder":
+            path = unquote(url.removeprefix(self.location.rstrip("/")))
+        else:
+            parts = urlsplit(url)
+            path = unquote(parts.path + (f"?{parts.query}" if parts.query else ""))
+
+        included = any(fnmatchcase(path, glob) for glob in self.include or ["*"])
+        return included and not any(fnmatchcase(path, glob) for glob in self.exclude)
+
+    def reaches(self, url: str) -> bool:
+        """Whether a link, a sitemap or a redirect may lead there."""
+        return self.kind != "website" or _site(url) == _site(self.location)
+
+
+def every_source(sql: Connection) -> list[Source]:
+    rows = sql.execute("SELECT name, kind, location, rules FROM sources ORDER BY name")
+    return [Source(*row[:3], **json.loads(row["rules"])) for row in rows]
+
+
+def _site(url: str) -> str:
+    """A site is the same over http and https, and with or without `www.`."""
+    return urlsplit(url).netloc.removeprefix("www.")

@@ -1,0 +1,76 @@
+"""The pages that a website's sitemaps list (sitemaps.org)."""
+
+import gzip
+import zlib
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
+from io import BytesIO
+from xml.etree import ElementTree
+
+from corpus.locations import web_url
+from corpus.problems import Problem, Refused
+from corpus.web import Web
+
+_MOST_SITEMAPS = 1000
+_GZIP = b"\x1f\x8b"
+
+
+def pages(web: Web, report: Callable[[str, str], None]) -> Iterator[tuple[str, float]]:
+    """Each page's URL, and when it last changed, which is 0 if the sitemap does not say."""
+    start = web.source.location
+    declared = list(web.robots(start).sitemaps)
+    sitemaps = [web_url(start, url) for url in declared or ["/sitemap.xml"]]
+    seen: set[str] = set()
+
+    while sitemaps and len(seen) < _MOST_SITEMAPS:
+        sitemap = sitemaps.pop(0)
+        if sitemap is None or sitemap in seen or not web.source.reaches(sitemap):
+            continue
+        seen.add(sitemap)
+
+        try:
+            root = _read(web, sitemap)
+        except Refused:
+            raise
+        except Problem as problem:
+            if declared or len(seen) > 1:  # A site need have nothing at the usual place.
+                report(sitemap, str(problem))
+            continue
+
+        for entry in root.iterfind("{*}sitemap"):
+            sitemaps.append(_location(sitemap, entry))
+        for entry in root.iterfind("{*}url"):
+            if url := _location(sitemap, entry):
+                yield url, _last_change(entry)
+
+
+def _read(web: Web, sitemap: str) -> ElementTree.Element:
+    with web.get(sitemap) as response:
+        content = web.body(response)
+
+    try:
+        if content.startswith(_GZIP):
+            content = gzip.GzipFile(fileobj=BytesIO(content)).read(web.settings.max_bytes)
+        return ElementTree.fromstring(content.lstrip())
+    except (
+        ElementTree.ParseError,
+        OSError,
+        EOFError,
+        LookupError,
+        ValueError,
+        zlib.error,
+    ) as error:
+        raise Problem(f"It is not a readable sitemap: {error}.") from error
+
+
+def _location(sitemap: str, entry: ElementTree.Element) -> str | None:
+    location = entry.findtext("{*}loc", "").strip()
+    return web_url(sitemap, location) if location else None
+
+
+def _last_change(entry: ElementTree.Element) -> float:
+    try:
+        moment = datetime.fromisoformat(entry.findtext("{*}lastmod", "").strip())
+    except ValueError:
+        return 0
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

@@ -1,0 +1,51 @@
+"""Reads the text out of the originals that have none yet."""
+
+import json
+from sqlite3 import Row
+
+from corpus import formats
+from corpus.problems import Problem
+from corpus.stages.run import Run
+
+
+def extract(run: Run, rebuild: bool = False) -> None:
+    if rebuild:
+        with run.sql:
+            run.sql.execute("UPDATE originals SET state = 'collected', problem = NULL")
+
+    originals = run.sql.execute(
+        "SELECT hash, suffix, charset, title, min(url) AS url "
+        "FROM originals JOIN versions USING (hash) WHERE state = 'collected' GROUP BY hash"
+    ).fetchall()
+
+    for done, original in enumerate(originals):
+        run.progress(done, len(originals), "Extracting")
+        with run.sql:
+            _extract_one(run, original)
+
+
+def _extract_one(run: Run, original: Row) -> None:
+    hash = original["hash"]
+    try:
+        content = run.store.original(hash, original["suffix"]).read_bytes()
+        found = formats.extract(content, original["suffix"], original["charset"])
+    except FileNotFoundError:
+        run.report(original["url"], "Its original was deleted. The next run fetches it again.")
+        run.sql.execute("UPDATE documents SET waiting = 1, stamp = NULL WHERE hash = ?", [hash])
+        return
+    except Problem as problem:
+        run.report(original["url"], str(problem))
+        run.sql.execute(
+            "UPDATE originals SET state = 'broken', problem = ? WHERE hash = ?",
+            [str(problem), hash],
+        )
+        return
+
+    run.sql.execute(
+        "REPLACE INTO texts VALUES (?, ?, ?)", [hash, json.dumps(found.outline), found.text]
+    )
+    run.sql.execute(
+        "UPDATE originals SET state = 'extracted', title = ? WHERE hash = ?",
+        [found.title or original["title"], hash],
+    )
+    run.counts["extracted"] += 1

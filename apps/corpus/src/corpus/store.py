@@ -1,0 +1,138 @@
+"""The data folder: one SQLite database, and the originals under their hashes."""
+
+import hashlib
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from corpus_api.errors import RunInProgress
+from filelock import FileLock, Timeout
+
+from verbset import OpFailed
+
+FORMAT = 1
+DATABASE = "corpus.sqlite"
+
+_SECONDS_FOR_LOCK = 60
+
+_SCHEMA = f"""
+PRAGMA journal_mode = WAL;
+BEGIN IMMEDIATE;
+
+CREATE TABLE IF NOT EXISTS sources (
+    name TEXT PRIMARY KEY, kind TEXT NOT NULL, location TEXT NOT NULL, rules TEXT NOT NULL);
+
+-- Each URL that a source has. `stamp` tells whether it has changed since `checked_at`.
+CREATE TABLE IF NOT EXISTS documents (
+    source TEXT NOT NULL REFERENCES sources ON DELETE CASCADE, url TEXT NOT NULL,
+    waiting INTEGER NOT NULL DEFAULT 1, checked_at REAL, stamp TEXT, hash TEXT, problem TEXT,
+    PRIMARY KEY (source, url));
+CREATE INDEX IF NOT EXISTS documents_by_hash ON documents (hash);
+CREATE INDEX IF NOT EXISTS documents_by_url ON documents (url);
+
+-- Each content that a URL has ever had, so that a hash once cited stays readable.
+CREATE TABLE IF NOT EXISTS versions (
+    hash TEXT NOT NULL, source TEXT NOT NULL REFERENCES sources ON DELETE CASCADE,
+    url TEXT NOT NULL, collected_at REAL NOT NULL, PRIMARY KEY (hash, source, url));
+CREATE INDEX IF NOT EXISTS versions_by_url ON versions (url);
+
+-- `state` is collected, extracted, indexed or broken.
+CREATE TABLE IF NOT EXISTS originals (
+    hash TEXT PRIMARY KEY, suffix TEXT NOT NULL, charset TEXT,
+    state TEXT NOT NULL DEFAULT 'collected', title TEXT NOT NULL, problem TEXT);
+CREATE TABLE IF NOT EXISTS texts (
+    hash TEXT PRIMARY KEY REFERENCES originals ON DELETE CASCADE,
+    outline TEXT NOT NULL, text TEXT NOT NULL);
+
+-- `digest` is of what the models read, so an edited page keeps its other passages' vectors.
+CREATE TABLE IF NOT EXISTS passages (
+    id INTEGER PRIMARY KEY, hash TEXT NOT NULL, digest BLOB NOT NULL, offset INTEGER NOT NULL,
+    title TEXT NOT NULL, section TEXT NOT NULL, text TEXT NOT NULL);
+CREATE INDEX IF NOT EXISTS passages_by_hash ON passages (hash);
+CREATE INDEX IF NOT EXISTS passages_by_digest ON passages (digest);
+CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (
+    heading, text, content = '', tokenize = 'porter unicode61 remove_diacritics 2');
+CREATE TABLE IF NOT EXISTS vectors (
+    model TEXT NOT NULL, digest BLOB NOT NULL, vector BLOB NOT NULL, PRIMARY KEY (model, digest));
+
+-- It rises with each change to passages or vectors, which tells a server to read them again.
+CREATE TABLE IF NOT EXISTS revision AS SELECT 0 AS number;
+
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+
+
+@dataclass(frozen=True)
+class Store:
+    folder: Path
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        """The corpus as it is at one moment, whatever a run does meanwhile."""
+        with self.connected() as sql:
+            sql.execute("BEGIN")
+            yield sql
+
+    @contextmanager
+    def changing(self) -> Iterator[sqlite3.Connection]:
+        """Have the documents and indexes alone. The lock dies with its process."""
+        with self.connected() as sql:
+            try:
+                held = FileLock(self.folder / "run.lock").acquire(blocking=False)
+            except Timeout:
+                raise RunInProgress(
+                    "Another command is changing the corpus. Try again when it has ended."
+                ) from None
+            with held:
+                yield sql
+
+    @contextmanager
+    def connected(self) -> Iterator[sqlite3.Connection]:
+        try:
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with closing(sqlite3.connect(self.folder / DATABASE, _SECONDS_FOR_LOCK)) as sql:
+                self._prepare(sql)
+                yield sql
+        except (OSError, sqlite3.DatabaseError) as error:
+            cause = error.strerror if isinstance(error, OSError) else error
+            raise OpFailed(f"The data folder cannot be used: {cause}.") from error
+
+    def original(self, hash: str, suffix: str) -> Path:
+        return self.folder / "originals" / hash[:2] / f"{hash}{suffix}"
+
+    def keep(self, content: bytes, suffix: str) -> str:
+        """Write an original wholly or not at all, and give its hash. It needs `changing`."""
+        hash = hashlib.sha256(content).hexdigest()
+        path = self.original(hash, suffix)
+        if path.exists():
+            return hash
+
+        partial = self.folder / "original.partial"
+        partial.unlink(missing_ok=True)
+        with partial.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+
+        partial.chmod(0o444)  # A viewer that saves would make the name untrue.
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial.replace(path)
+        return hash
+
+    def _prepare(self, sql: sqlite3.Connection) -> None:
+        sql.row_factory = sqlite3.Row
+        sql.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL")
+
+        (written,) = sql.execute("PRAGMA user_version").fetchone()
+        if written == 0:
+            # A change of journal mode does not wait for others, as a transaction would.
+            with FileLock(self.folder / "create.lock"):
+                sql.executescript(_SCHEMA)
+        elif written != FORMAT:
+            raise OpFailed(
+                f"{DATABASE} has format {written}, and this version reads {FORMAT}. Upgrade corpus."
+            )
