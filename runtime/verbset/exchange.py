@@ -54,7 +54,8 @@ class Exchange(ABC):
         return None if self.caller is None else self.caller.scopes
 
     @abstractmethod
-    def body(self) -> AsyncIterator[bytes]: ...
+    async def receive(self) -> bytes:
+        """The next piece of the request's body, which is empty at its end."""
 
     @abstractmethod
     async def respond(self, status: int, headers: Headers, body: bytes = b"") -> None:
@@ -79,7 +80,7 @@ class Exchange(ABC):
             raise InvalidArguments.of([Fault((), "must be sent with no Content-Encoding")])
 
         body = bytearray()
-        async for piece in self.body():
+        while piece := await self.receive():
             body += piece
             if len(body) > limit:
                 raise TooLarge.request(limit)

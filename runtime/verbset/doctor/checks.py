@@ -3,11 +3,9 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 from verbset.declarations import Application
-from verbset.doctor import Finding, fail, ok, warn, writable
-from verbset.errors import OpFailed
+from verbset.doctor import Finding, fail, ok, warn
 from verbset.fields.faults import count
 from verbset.package import resolve
 from verbset.settings import folders
@@ -57,7 +55,7 @@ class BuiltIn:
 
         app = self.app
         place = file.path(app)
-        shown = self._shown(place, file.NAME)
+        shown = place if self.is_local else file.NAME
         try:
             written = file.parse(file.read(place))
         except file.Unusable as error:
@@ -81,23 +79,11 @@ class BuiltIn:
             )
         return ok(f"All are valid. The config file is {shown}.")
 
+    # These two go by name, since the core imports no optional part.
     def jobs(self) -> Finding:
-        try:
-            resolve("verbset.jobs.extra:require")(self.app)
-        except OpFailed:
-            return fail("The jobs extra is missing.", "Run `pip install 'verbset[jobs]'`.")
-
-        folder = folders.data(self.app.name)
-        shown = self._shown(folder, "The data folder")
-        if not writable(folder):
-            remedy = f"Set {self.app.variable('data_dir')} to a folder that can."
-            return fail(f"{shown} cannot be written.", remedy)
-        return ok(f"The jobs extra is installed. {shown} can be written.")
-
-    def live_session(self) -> Finding:
-        # By name, since the core imports no optional part.
-        finding: Finding = resolve("verbset.attach.manifests:check")(self.app, self.is_local)
+        finding: Finding = resolve("verbset.jobs.health:check")(self.app, self.is_local)
         return finding
 
-    def _shown(self, path: Path, otherwise: str) -> str:
-        return str(path) if self.is_local else otherwise
+    def live_session(self) -> Finding:
+        finding: Finding = resolve("verbset.attach.manifests:check")(self.app, self.is_local)
+        return finding

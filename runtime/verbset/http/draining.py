@@ -24,7 +24,7 @@ class Requests:
 
     def remove(self, exchange: Exchange) -> None:
         del self._open[exchange]
-        if not self._open:
+        if self._draining and not self._open:
             self._idle.set()
 
     def interruption(self, cancelled: asyncio.CancelledError) -> Cancelled:

@@ -1,6 +1,7 @@
 """Keeps web pages from calling a server that they were not meant to reach."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
@@ -16,6 +17,7 @@ class Origins:
         self._hosts = {hostname(f"//{host}") for host in hosts}
         self._checks_every_host = bool(self._hosts)
         self._origins = {_canonical(origin) for origin in origins}
+        self._answers_to = lru_cache(64)(self._is_own)
         if audience is not None:
             self._hosts.add(hostname(audience))
             self._origins.add(_canonical(audience))
@@ -25,10 +27,9 @@ class Origins:
         host = exchange.headers.get("host", "")
         # A page whose name was rebound to this machine is its own origin: only Host gives it away.
         # From other machines, though, a load balancer asks for /health by whatever address it has.
-        if exchange.on_loopback or (self._checks_every_host and exchange.path != "/health"):
-            name = hostname(f"//{host}")
-            if not (name in self._hosts or is_loopback(name) or "*" in self._hosts):
-                raise Forbidden("This server does not answer to that Host. See --allow-host.")
+        matters = exchange.on_loopback or (self._checks_every_host and exchange.path != "/health")
+        if matters and not self._answers_to(host):
+            raise Forbidden("This server does not answer to that Host. See --allow-host.")
 
         if self._origins:
             exchange.always = {**exchange.always, "Vary": "Origin"}
@@ -44,6 +45,10 @@ class Origins:
             "Access-Control-Allow-Origin": origin,
             "Access-Control-Expose-Headers": _EXPOSED,
         }
+
+    def _is_own(self, host: str) -> bool:
+        name = hostname(f"//{host}")
+        return name in self._hosts or is_loopback(name) or "*" in self._hosts
 
 
 def preflight(exchange: Exchange) -> Headers | None:

@@ -33,9 +33,11 @@ async def read_call(
 
 def _located(route: Route, exchange: Exchange) -> dict[str, Any]:
     """The values in the query and the path, which override the body as flags do `--args`."""
+    if not exchange.query and "{" not in route.path:
+        return {}
+
     texts = parse_qs(exchange.query, keep_blank_values=True, errors="surrogateescape")
-    if "{" in route.path:
-        texts |= {name: [value] for name, value in variables(route, exchange.path).items()}
+    texts |= {name: [value] for name, value in variables(route, exchange.path).items()}
     return {
         name: text.read_given(own, route.reads.get(name, "string")) for name, own in texts.items()
     }

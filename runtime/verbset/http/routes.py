@@ -1,6 +1,7 @@
 """Declared REST routes, and the lookup of a path among them."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -23,13 +24,14 @@ class _Node:
     def __init__(self) -> None:
         self.literal: dict[str, _Node] = {}
         self.variable: _Node | None = None
-        self.routes: dict[str, Route] = {}
+        self.routes: list[Route] = []
 
 
 class Router:
     """A tree of path segments, so that the thousandth route is found as soon as the first."""
 
     def __init__(self, routes: Iterable[Route]) -> None:
+        self.match = lru_cache(1024)(self._match)
         self._root = _Node()
         for route in routes:
             node = self._root
@@ -39,16 +41,15 @@ class Router:
                     node = node.variable
                 else:
                     node = node.literal.setdefault(segment, _Node())
-            node.routes[route.method] = route
+            node.routes.append(route)
 
-    def match(self, path: str, exists: Callable[[Route], bool]) -> dict[str, Route]:
-        """The routes at a path, by method. A literal segment wins over a variable."""
+    def _match(self, path: str) -> list[Route]:
+        """The routes at a path, the best first: a literal segment wins over a variable."""
         nodes = [self._root]
         for segment in segments(path):
             steps = [(node.literal.get(segment), segment and node.variable) for node in nodes]
             nodes = [node for pair in steps for node in pair if isinstance(node, _Node)]
-        routes = [route for node in reversed(nodes) for route in node.routes.values()]
-        return {route.method: route for route in routes if exists(route)}
+        return [route for node in nodes for route in node.routes]
 
 
 def segments(path: str) -> list[str]:

@@ -43,15 +43,16 @@ class HttpSurface:
             self._unguarded |= {("GET", own): resource.describe for own in resource.metadata_paths}
 
         listings = Listings(dispatcher.app)
-        self._guarded: Endpoints = {
+        self._endpoints: Endpoints = {
+            **self._unguarded,
             ("GET", "/ops"): listings.ops,
             ("GET", "/openapi.json"): listings.openapi,
             ("POST", "/ops/{name}"): self._call_by_name,
             ("POST", "/ops/{name}/stream"): self._stream,
             **mounts,
         }
-        own = [Route(method, path, "") for method, path in (*self._guarded, *self._unguarded)]
-        self._router = Router([*dispatcher.app.declared("routes:ROUTES"), *own])
+        own = [Route(method, path, "") for method, path in self._endpoints]
+        self._router = Router([*own, *dispatcher.app.declared("routes:ROUTES")])
 
     async def handle(self, exchange: Exchange) -> None:
         self.requests.add(exchange)
@@ -77,26 +78,25 @@ class HttpSurface:
         if (unguarded := self._unguarded.get((method, exchange.path))) is not None:
             return await unguarded(exchange)
 
-        await self._authenticate(exchange)
-        routes = self._router.match(exchange.path, partial(self._exists, exchange))
-        route = routes.get(method)
-        if route is not None and route.op:
-            await self._call(exchange, route.op, Whole(exchange, route.status), route)
-        elif route is not None:
-            key = route.method, route.path
-            await (self._guarded.get(key) or self._unguarded[key])(exchange)
-        elif routes:
-            allowed = ", ".join(sorted(routes))
-            await exchange.refuse(MethodNotAllowed(f"Use {allowed}."), {"Allow": allowed})
-        else:
+        if self._authentication is not None:
+            await self._authenticate(self._authentication, exchange)
+
+        routes = self._router.match(exchange.path)
+        for route in routes:
+            if route.method != method or not self._exists(exchange, route):
+                continue
+            if route.op:
+                return await self._call(exchange, route.op, Whole(exchange, route.status), route)
+            return await self._endpoints[route.method, route.path](exchange)
+
+        allowed = ", ".join(sorted({own.method for own in routes if self._exists(exchange, own)}))
+        if not allowed:
             raise UnknownOp
+        return await exchange.refuse(MethodNotAllowed(f"Use {allowed}."), {"Allow": allowed})
 
-    async def _authenticate(self, exchange: Exchange) -> None:
-        if self._authentication is None:
-            return
-
+    async def _authenticate(self, authentication: Authentication, exchange: Exchange) -> None:
         try:
-            exchange.caller = await self._authentication.identify(exchange)
+            exchange.caller = await authentication.identify(exchange)
         except OpError as error:
             fields = {"address": exchange.address, "reason": error.detail}
             surface: Surface = "mcp" if exchange.path == "/mcp" else "http"
@@ -105,7 +105,8 @@ class HttpSurface:
 
     def _exists(self, exchange: Exchange, route: Route) -> bool:
         """A concealed op's route is not there, so that a 405 cannot give it away."""
-        return not route.op or self._dispatcher.knows(route.op, "http", exchange.scopes)
+        caller = exchange.caller
+        return not (route.op and caller) or self._dispatcher.knows(route.op, "http", caller.scopes)
 
     async def _call_by_name(self, exchange: Exchange) -> None:
         await self._call(exchange, segments(exchange.path)[1], Whole(exchange))

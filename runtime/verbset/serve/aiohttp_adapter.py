@@ -1,8 +1,7 @@
 """`Exchange` on aiohttp."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable
 
 from aiohttp import HttpVersion11, web
 from aiohttp.http import HttpProcessingError
@@ -22,37 +21,39 @@ class _AiohttpExchange(Exchange):
         self.headers = request.headers
         self.address = request.remote
         self.on_loopback = on_loopback
+        self._awaits_leave = self.headers.get("expect", "").lower() == "100-continue"
 
-    async def body(self) -> AsyncIterator[bytes]:
+    async def receive(self) -> bytes:
         request = self._request
-        is_waiting = self.headers.get("expect", "").lower() == "100-continue"
-        if is_waiting and request.version >= HttpVersion11:
+        if request.content.at_eof():
+            return b""
+
+        if self._awaits_leave and request.version >= HttpVersion11:
+            self._awaits_leave = False
             await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
             request.writer.output_size = 0
 
         try:
-            while piece := await request.content.readany():
-                yield piece
+            return await request.content.readany()
         except (web.RequestPayloadError, HttpProcessingError):
             raise _malformed() from None
 
     async def respond(self, status: int, headers: Headers, body: bytes = b"") -> None:
-        # Sent here and not after the handler, so that a drain waits for a slow reader too.
-        with suppress(ConnectionError):
-            response = web.Response(status=status, headers=headers, body=body)
-            await self._prepare(response)
-            await response.write_eof()
+        # aiohttp sends it once the request has been handled.
+        self._adopt(web.Response(status=status, headers=headers, body=body))
 
     async def begin(self, status: int, headers: Headers) -> None:
-        await self._prepare(web.StreamResponse(status=status, headers=headers))
+        await self._adopt(web.StreamResponse(status=status, headers=headers)).prepare(self._request)
 
-    async def _prepare(self, response: web.StreamResponse) -> None:
+    def _adopt(self, response: web.StreamResponse) -> web.StreamResponse:
         self.begun = True
         self.response = response
-        response.headers.update(self.always, Server="verbset")
-        if "Connection" in self.always:
-            response.force_close()
-        await response.prepare(self._request)
+        response.headers["Server"] = "verbset"
+        if self.always:
+            response.headers.update(self.always)
+            if "Connection" in self.always:
+                response.force_close()
+        return response
 
     async def write(self, data: bytes) -> None:
         if self.response is not None and self.method != "HEAD":

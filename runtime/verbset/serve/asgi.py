@@ -9,10 +9,11 @@ from verbset import logs
 from verbset.declarations import Application
 from verbset.dispatch import failures
 from verbset.errors import OpError
+from verbset.http.surface import Endpoint
 from verbset.serve.asgi_adapter import AsgiExchange, Message, Receive, Send
 from verbset.serve.options import Options
 from verbset.serve.readiness import require_sound
-from verbset.serve.service import Handle, service
+from verbset.serve.service import service
 
 
 def application(app: Application, **options: Any) -> "AsgiApplication":
@@ -71,7 +72,7 @@ class AsgiApplication:
         else:
             await send({"type": "lifespan.shutdown.complete"})
 
-    async def _open(self) -> Handle:
+    async def _open(self) -> Endpoint:
         if self._running is None or self._running.task.done():
             logs.join(quiet=self._options.quiet, format=self._options.log_format)
             self._running = _Running(self._app, self._options)
@@ -82,7 +83,7 @@ class _Running:
     """The service in a task of its own, which no one request's cancellation can end."""
 
     def __init__(self, app: Application, options: Options) -> None:
-        self.opened: asyncio.Future[Handle] = asyncio.get_running_loop().create_future()
+        self.opened: asyncio.Future[Endpoint] = asyncio.get_running_loop().create_future()
         self._closing = asyncio.Event()
         self.task = asyncio.create_task(self._hold(app, options))
 

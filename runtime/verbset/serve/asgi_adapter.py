@@ -1,7 +1,7 @@
 """`Exchange` on ASGI."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, MutableMapping
+from collections.abc import Awaitable, Callable, MutableMapping
 from typing import Any
 from urllib.parse import quote
 
@@ -20,6 +20,7 @@ class AsgiExchange(Exchange):
         self._receive = receive
         self._send = send
         self._pieces: asyncio.Queue[Message] = asyncio.Queue(1)
+        self._has_more = True
         self._ended = False
         self._aborted = False
 
@@ -60,12 +61,13 @@ class AsgiExchange(Exchange):
         if not self._ended:
             handling.cancel()
 
-    async def body(self) -> AsyncIterator[bytes]:
-        more = True
-        while more:
+    async def receive(self) -> bytes:
+        piece = b""
+        while self._has_more and not piece:
             message = await self._pieces.get()
-            more = message.get("more_body", False)
-            yield message.get("body", b"")
+            self._has_more = message.get("more_body", False)
+            piece = message.get("body", b"")
+        return piece
 
     async def respond(self, status: int, headers: Headers, body: bytes = b"") -> None:
         length = {} if status in (204, 304) else {"Content-Length": str(len(body))}

@@ -1,7 +1,9 @@
 """The `serve` command."""
 
+import gc
 import sys
 
+from verbset import loading
 from verbset.declarations import Application
 from verbset.errors import OpError
 from verbset.options import parse_options
@@ -11,9 +13,12 @@ from verbset.serve.options import ServeOptions
 def main(app: Application, argv: list[str]) -> int:
     options = parse_options(ServeOptions, f"{app.name} serve", argv)
 
-    from verbset import logs, process
-    from verbset.serve.listening import serve
+    with loading.for_good():
+        from verbset import logs, process
+        from verbset.serve.listening import serve
 
+    # The objects of the calls in flight alone would otherwise set off collection after collection.
+    gc.set_threshold(10_000)
     logs.configure(quiet=options.quiet, format=options.log_format)
     try:
         process.run(serve(app, options))

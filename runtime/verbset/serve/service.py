@@ -1,14 +1,12 @@
 """All that a server is but its socket: the dispatcher and the surfaces, opened and drained."""
 
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable
 from contextlib import AsyncExitStack, asynccontextmanager
 from time import monotonic
 
 from verbset.declarations import Application
-from verbset.dispatch import failures
 from verbset.dispatch.dispatcher import Dispatcher
-from verbset.errors import OpError, OpFailed
 from verbset.exchange import Exchange
 from verbset.http import forwarding
 from verbset.http.authentication import Authentication
@@ -17,22 +15,20 @@ from verbset.http.surface import Endpoint, HttpSurface
 from verbset.mcp.http import McpEndpoint
 from verbset.mcp.server import Server
 from verbset.serve.options import Options
-from verbset.serve.readiness import require_handlers
+from verbset.serve.readiness import open_state, require_handlers
 
 LOGGER = logging.getLogger("verbset")
 
-Handle = Callable[[Exchange], Awaitable[None]]
-
 
 @asynccontextmanager
-async def service(app: Application, options: Options) -> AsyncIterator[Handle]:
+async def service(app: Application, options: Options) -> AsyncIterator[Endpoint]:
     """Leaving it drains the requests in progress, and then closes what they ran on."""
     async with AsyncExitStack() as stack:
         dispatcher = await stack.enter_async_context(Dispatcher(app, conceal=options.conceal))
         require_handlers(dispatcher)
         await dispatcher.rates.counters.check()
         authentication = await _authentication(dispatcher, options)
-        await _open_state(dispatcher)
+        await open_state(dispatcher)
 
         mcp = McpEndpoint(Server(app, dispatcher=dispatcher), stateless=options.stateless)
         mounts: dict[tuple[str, str], Endpoint] = {(own, "/mcp"): mcp.handle for own in mcp.methods}
@@ -56,16 +52,6 @@ async def service(app: Application, options: Options) -> AsyncIterator[Handle]:
             return surface.handle(exchange)
 
         yield handle
-
-
-async def _open_state(dispatcher: Dispatcher) -> None:
-    try:
-        await dispatcher.lifespan.open()
-    except OpError:
-        raise
-    except (Exception, SystemExit) as cause:  # noqa: BLE001
-        failures.internal(cause)
-        raise OpFailed(f"The lifespan {dispatcher.app.lifespan} failed; see above.") from None
 
 
 async def _authentication(dispatcher: Dispatcher, options: Options) -> Authentication | None:
