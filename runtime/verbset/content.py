@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 from verbset.fields import MISSING, AnyOf, Bytes, Json, Model, Number, Tagged, wire
 
+__all__ = ["Audio", "BlobResource", "Block", "Image", "Link", "Resource", "Text", "TextResource"]
+
 
 class _Block(Model):
     annotations: dict[str, Json] | MISSING = MISSING

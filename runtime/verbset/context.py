@@ -29,7 +29,7 @@ class BaseContext(Generic[State_co]):
         self._feed = feed
         self._loop = asyncio.get_running_loop()
         self._cancelled = False
-        self._task = asyncio.current_task()
+        self._task = asyncio.current_task(self._loop)
         self._cancellations_before = self._cancellations()
         self._asked = 0
 
@@ -61,7 +61,8 @@ class BaseContext(Generic[State_co]):
         if not isfinite(done) or not isfinite(total or 0):
             raise ValueError("progress takes finite numbers")
         if self._feed is not None:
-            self._feed.put(Progress(done, total, None if message is None else str(message)))
+            text = None if message is None else str(message)
+            self._feed.put(Progress(_plain(done), None if total is None else _plain(total), text))
 
     def note(self, text: str) -> None:
         """Tell a person something. It never blocks."""
@@ -168,3 +169,8 @@ class SyncContext(BaseContext[State_co]):
             return waiting.result()
         except futures.CancelledError:
             raise asyncio.CancelledError from None
+
+
+def _plain(number: float) -> float:
+    """JSON has no form for a `Decimal`, or for one of numpy's numbers."""
+    return int(number) if number % 1 == 0 else float(number)

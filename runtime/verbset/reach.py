@@ -24,13 +24,10 @@ def reaches(access: Access, surface: Surface) -> bool:
     if surface == "mcp_attach":
         return reaches(access, "mcp") and (access.effect == "read" or access.attach)
 
-    return extends(access.reach, surface) and surface not in access.off
-
-
-def permits(access: Access, scopes: Collection[str] | None) -> bool:
-    """Whether a caller's scopes suffice. `None` is the local user, who needs none."""
-    return scopes is None or all(scope in scopes for scope in access.scopes)
+    return surface in _SURFACES[access.reach] and surface not in access.off
 
 
 def offers(access: Access, surface: Surface, scopes: Collection[str] | None) -> bool:
-    return reaches(access, surface) and permits(access, scopes)
+    """Whether it exists there for a caller with these scopes. `None` is the local user."""
+    is_permitted = scopes is None or all(scope in scopes for scope in access.scopes)
+    return is_permitted and reaches(access, surface)

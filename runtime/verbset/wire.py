@@ -54,7 +54,10 @@ def _is_plain(value: Any, levels: int) -> bool:
     """A quick yes for the usual document, which spares it the building of paths."""
     kind = type(value)
     if kind is dict:
-        if not all(type(key) is str and key.isascii() for key in value):
+        try:
+            if not "".join(value).isascii():
+                return False
+        except TypeError:  # A name that is no string.
             return False
         value = value.values()
     elif kind is not list:
@@ -65,11 +68,11 @@ def _is_plain(value: Any, levels: int) -> bool:
         if kind is str:
             if not item.isascii() and not _is_unicode(item):
                 return False
+        elif kind is int or kind is bool or item is None:
+            continue
         elif kind is float:
             if not isfinite(item):
                 return False
-        elif kind is int or kind is bool or item is None:
-            continue
         elif levels <= 1 or not _is_plain(item, levels - 1):
             return False
     return True

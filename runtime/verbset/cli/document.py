@@ -46,6 +46,8 @@ def _values(parser: Parser, parsed: Parsed, limits: Limits) -> Iterator[tuple[St
             given[name], remaining = [*remaining, *(given[name] or ())], []
         elif remaining and given[name] is None:
             given[name] = remaining.pop(0)
+    if {"true", "false"}.intersection(remaining):
+        refuse((), "true and false have no place after a switch; write --NAME or --no-NAME")
     if remaining:
         words = "1 word has" if len(remaining) == 1 else f"{len(remaining)} words have"
         refuse((), f"{words} no place; quote a value with spaces, and repeat a flag for each item")

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Mapping
 
 from verbset import wire
 from verbset.cli.flags import Flag
-from verbset.errors import Declined, OpError, UnknownOp
+from verbset.errors import Declined, Internal, OpError, UnknownOp
 
 _SUGGESTION = re.compile(r'(?<=did you mean )"(.*)"(?=\?$)')
 _UNKNOWN = "is not a known name"
 _TO_THE_USER = {
     UnknownOp.default_detail: "There is no such command.",
     Declined.default_detail: "Stopped, since you declined.",
+    Internal.default_detail: "The command failed unexpectedly, for the reason above.",
 }
 
 Steps = tuple[str, ...]

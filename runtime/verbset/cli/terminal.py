@@ -98,7 +98,7 @@ def _cell(value: Any) -> str:
         case bool():
             return "yes" if value else "no"
         case str():
-            return value
+            return value.expandtabs(4)  # rich would measure a tab as nothing.
         case list():
             between = "\n" if _is_rows(value) else ", "
             return between.join(map(_cell, value))

@@ -33,7 +33,7 @@ def validate(op: LoadedOp, call: Call, settings: Callable[[], Any]) -> Any:
 
     if declared.exactly_one_of:
         faults += _alternatives(declared, document)
-    if any(name not in document for name in declared.settings):
+    if declared.settings and declared.settings.keys() - document.keys():
         document = _from_settings(declared, settings()) | document
 
     try:

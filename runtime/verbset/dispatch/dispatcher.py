@@ -77,15 +77,14 @@ class Dispatcher:
             audit.record(call, op, outcome, perf_counter() - started)
 
     def find(self, call: Call) -> LoadedOp:
-        if not self.knows(call.op, call.surface, call.scopes):
+        access = self.app.ops.get(call.op)
+        if access is not None and reach.offers(access, call.surface, call.scopes):
+            return self.load(call.op)
+        if access is None or not self.knows(call.op, call.surface, call.scopes):
             raise UnknownOp
 
-        access = self.app.ops[call.op]
-        if not reach.permits(access, call.scopes):
-            needed = ", ".join(access.scopes)
-            raise Forbidden(f"This op needs the scopes: {needed}.").having(scopes=[*access.scopes])
-
-        return self.load(call.op)
+        needed = ", ".join(access.scopes)
+        raise Forbidden(f"This op needs the scopes: {needed}.").having(scopes=[*access.scopes])
 
     def knows(self, op: str, surface: reach.Surface, scopes: Collection[str] | None) -> bool:
         """Whether a caller may learn that an op exists."""

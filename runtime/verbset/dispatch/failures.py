@@ -4,6 +4,7 @@ import asyncio
 import logging
 import traceback
 from collections.abc import Iterator
+from os.path import dirname
 from typing import Any
 
 from verbset.call import Call, CannotAsk
@@ -14,6 +15,7 @@ from verbset.fields import adapter
 
 LOGGER = logging.getLogger("verbset")
 
+_HERE = dirname(__file__)
 _LOGGED = "_verbset_logged"
 
 
@@ -58,13 +60,24 @@ def internal(cause: BaseException, op: LoadedOp | None = None, call: Call | None
     from uuid import uuid4
 
     instance = uuid4().urn
-    trace = redact("".join(traceback.format_exception(cause)).rstrip(), op, call)
+    described = traceback.TracebackException.from_exception(cause, compact=True)
+    _drop_own_frames(described)
+    trace = redact("".join(described.format()).rstrip(), op, call)
     # Indented and escaped, so that a caller's text inside an exception can neither pass for a line
     # of the log nor drive the terminal that shows it.
     lines = (line if line.isprintable() else repr(line)[1:-1] for line in trace.splitlines())
     trace = "\n".join(f"  {line}" for line in lines)
     LOGGER.error("%s failed (%s):\n%s", op.declared.name if op else "a call", instance, trace)
     return Internal().having(instance=instance)
+
+
+def _drop_own_frames(described: traceback.TracebackException) -> None:
+    """The way through dispatch is the same for every call, and would bury the handler's lines."""
+    pending = [described]
+    while pending:
+        own = pending.pop()
+        own.stack[:-1] = [frame for frame in own.stack[:-1] if dirname(frame.filename) != _HERE]
+        pending += filter(None, [own.__cause__, own.__context__])
 
 
 def redact(text: str, op: LoadedOp | None, call: Call | None) -> str:

@@ -126,6 +126,8 @@ def test_a_very_long_line_is_read_whole_and_in_order(read):
 def test_a_word_without_a_place_is_refused(read):
     with pytest.raises(InvalidArguments, match="2 words have no place"):
         read("fix the door", "card")
+    with pytest.raises(InvalidArguments, match="write --NAME or --no-NAME"):
+        read("--well false", "healthy")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

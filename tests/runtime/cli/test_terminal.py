@@ -58,6 +58,11 @@ def test_rows_are_a_table(workshop):
     assert "\x1b[1m" in shown.raw
 
 
+def test_a_tab_in_a_cell_breaks_no_row(workshop):
+    shown = Terminal(workshop, "rows", "--name", "a\tbolt").finish()
+    assert shown.text.endswith(" 1  a   bolt  yes\n")
+
+
 def test_rows_too_wide_for_a_table_are_records(workshop):
     shown = Terminal(workshop, "rows", "--name", "a carriage bolt", columns=22).finish()
     assert shown.text.startswith("id    0\nname  a carriage bolt\nsold  no\n\nid    1\n")

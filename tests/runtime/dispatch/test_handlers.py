@@ -4,13 +4,16 @@ import asyncio
 import datetime
 import importlib
 import itertools
+import re
 import threading
+from decimal import Decimal
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
 
 from tests.harness import build
-from verbset import OpFailed
+from verbset import OpFailed, wire
 from verbset.call import Call, Chunk, Note, Peer, Progress
 from verbset.dispatch import failures
 from verbset.dispatch.dispatcher import Dispatcher
@@ -355,3 +358,15 @@ def test_a_crash_that_is_explained_twice_is_logged_once(caplog):
     first, second = (failures.explain(cause, None, call) for _ in range(2))
     assert first.document == second.document
     assert caplog.text.count("KeyError") == 1
+
+
+async def test_a_crashs_log_starts_at_the_handler(run, caplog):
+    with pytest.raises(Internal):
+        await run("in_thread", lambda ctx: 1 / 0)
+    files = re.findall(r'File ".*?(\w+)\.py"', caplog.text)
+    assert files == ["engine_handlers", "test_handlers"]
+
+
+async def test_progress_in_any_kind_of_number_can_be_sent(run):
+    await run("in_thread", lambda ctx: ctx.progress(Fraction(1, 2), Decimal(3)), reader := Reader())
+    assert wire.dumps(reader.taken) == "[[0.5,3,null]]"
