@@ -49,13 +49,16 @@ def next_fire(name: str, schedule: Schedule, after: float) -> float:
 
 def due(
     name: str, schedule: Schedule, *, settled_until: float, awake_since: float, now: float
-) -> Literal["schedule", "catch_up", "missed"] | None:
-    """What the fires since `settled_until` amount to. However many there were, it is one run."""
+) -> Literal["schedule", "catch_up"] | None:
+    """What the fires since `settled_until` amount to. However many there were, it is one run.
+
+    A fire that this scheduler missed is left unsettled, since one that was awake may yet run it.
+    """
     if next_fire(name, schedule, settled_until) > now:
         return None
     if next_fire(name, schedule, max(settled_until, awake_since, now - LATE_SECONDS)) <= now:
         return "schedule"
-    return "catch_up" if schedule.catch_up else "missed"
+    return "catch_up" if schedule.catch_up else None
 
 
 def _delay(name: str, jitter: float) -> int:

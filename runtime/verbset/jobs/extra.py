@@ -22,7 +22,7 @@ def open_store(app: Application) -> "Store":
     folder = folders.data(app.name)
     key = (app.name, str(folder), url(app))
     if key not in _STORES:
-        require(app)
+        _require(app)
 
         from verbset.jobs.store import Store
 
@@ -39,7 +39,7 @@ def is_installed() -> bool:
     return all(find_spec(module) for module in _MODULES)
 
 
-def require(app: Application) -> None:
+def _require(app: Application) -> None:
     if not is_installed():
         raise OpFailed(
             f"{app.name} has jobs, exclusive ops or schedules, which need the `jobs` extra. "

@@ -1,6 +1,6 @@
 """The routes of jobs."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from functools import partial
 
 from verbset import wire
@@ -9,13 +9,12 @@ from verbset.exchange import JSON, Exchange
 from verbset.http.requests import read_call
 from verbset.http.responses import Whole
 from verbset.http.routes import segments
+from verbset.http.surface import Endpoints
 from verbset.jobs import api
 from verbset.jobs.job import Job
 
-Endpoint = Callable[[Exchange], Awaitable[None]]
 
-
-def endpoints(dispatcher: Dispatcher) -> Mapping[tuple[str, str], Endpoint]:
+def endpoints(dispatcher: Dispatcher) -> Endpoints:
     return {
         ("POST", "/ops/{name}/jobs"): partial(_accept, dispatcher),
         ("GET", "/jobs/{id}"): partial(_show, dispatcher, api.get),

@@ -90,23 +90,17 @@ class Scheduler:
 
     def _due(self, ledger: Ledger, now: float) -> list[str]:
         entries = timetable.entries(ledger).values()
-        return [
-            entry.name
-            for entry in entries
-            if cron.next_fire(entry.name, entry.definition, entry.settled_until) <= now
-        ]
+        return [entry.name for entry in entries if self._trigger(entry, now)]
 
     def _fire(self, ledger: Ledger, name: str, now: float) -> None:
         # Read again, since another worker may have fired it, or an operator removed it.
-        if (entry := timetable.entries(ledger, name).get(name)) is None:
-            return
+        entry = timetable.entries(ledger, name).get(name)
+        if entry is not None and (trigger := self._trigger(entry, now)):
+            timetable.settle(ledger, name, now, self._add(ledger, entry, trigger, now).id)
 
+    def _trigger(self, entry: timetable.Entry, now: float) -> Trigger | None:
         times = {"settled_until": entry.settled_until, "awake_since": self.awake_since, "now": now}
-        trigger = cron.due(name, entry.definition, **times)
-        if trigger == "missed":
-            timetable.settle(ledger, entry, now, None)
-        elif trigger is not None:
-            timetable.settle(ledger, entry, now, self._add(ledger, entry, trigger, now).id)
+        return cron.due(entry.name, entry.definition, **times)
 
     def _add(self, ledger: Ledger, entry: timetable.Entry, trigger: Trigger, now: float) -> Job:
         op, app = entry.definition.op, self._dispatcher.app

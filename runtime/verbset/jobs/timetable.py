@@ -54,9 +54,9 @@ def remove(ledger: Ledger, name: str) -> bool:
     return ledger.connection.execute(schedules.delete().filter_by(name=name)).rowcount > 0
 
 
-def settle(ledger: Ledger, entry: Entry, now: float, job: str | None) -> None:
-    changes = {"settled_until": now, "last_job": job or entry.last_job}
-    ledger.connection.execute(schedules.update().filter_by(name=entry.name), changes)
+def settle(ledger: Ledger, name: str, now: float, job: str) -> None:
+    changes = {"settled_until": now, "last_job": job}
+    ledger.connection.execute(schedules.update().filter_by(name=name), changes)
 
 
 def _times(schedule: Schedule) -> tuple[list[str], str, float]:

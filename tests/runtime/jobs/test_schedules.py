@@ -67,6 +67,16 @@ async def test_a_tick_fires_once_however_many_look(here, server):
     assert await next_fire(here) > tick
 
 
+async def test_a_worker_that_starts_just_after_a_tick_leaves_it_to_the_others(here, server):
+    await operate(here, "schedule_set", name="shared", op="ping", cron=NEW_YEAR)
+    tick = await next_fire(here)
+
+    await (await new_scheduler(here, awake_since=tick + 0.1)).look(tick + 0.2)
+    assert await history(here, "shared") == []
+    await (await new_scheduler(here)).look(tick + 0.3)
+    assert [run["trigger"] for run in await history(here, "shared")] == ["schedule"]
+
+
 async def test_a_handler_knows_that_a_schedule_called_it(here, server):
     await operate(here, "schedule_set", name="who", op="whoami", cron=NEW_YEAR)
 

@@ -13,7 +13,8 @@ from tests.harness import build
 from tests.runtime.jobs.sites import operate
 from verbset.call import Call
 from verbset.errors import Busy, OpFailed, UnknownJob
-from verbset.jobs import api
+from verbset.jobs import api, health
+from verbset.jobs.extra import open_store
 from verbset.jobs.serving import running
 
 
@@ -67,6 +68,29 @@ async def test_a_url_of_another_kind_is_refused_unrepeated(sqlite, open_here, ur
     with pytest.raises(OpFailed, match="YARD_JOBS_URL must look like") as raised:
         await operate(open_here(sqlite), "jobs_list")
     assert "hunter22" not in raised.value.detail
+
+
+@pytest.mark.parametrize("is_local", [True, False])
+async def test_doctor_opens_the_store(site, open_here, is_local):
+    app = open_here(site).app
+    finding = await asyncio.to_thread(health.check, app, is_local)
+
+    assert finding.status == "ok"
+    assert (open_store(app).database.place in finding.detail) == is_local
+    assert not site.data.exists()
+
+
+async def test_doctor_finds_a_store_that_cannot_be_used(sqlite, open_here):
+    async def remedy():
+        checks = (await operate(open_here(sqlite), "doctor"))["checks"]
+        (check,) = (own for own in checks if own["name"] == "jobs")
+        assert check["status"] == "fail"
+        return check["remedy"]
+
+    restore(sqlite, "UPDATE verbset_format SET format = 2;")
+    assert "Upgrade verbset" in await remedy()
+    sqlite.env["YARD_JOBS_URL"] = "mysql:///yard"
+    assert "YARD_JOBS_URL must look like" in await remedy()
 
 
 async def test_reading_creates_nothing(sqlite, open_here):
@@ -123,6 +147,7 @@ def imported(done):
     return {line.split("|")[-1].strip().split(".")[0] for line in done.stderr.splitlines()}
 
 
+@pytest.mark.slow
 def test_only_the_queue_costs_dbos(sqlite):
     gate, profile = sqlite.gate(), {"PYTHONPROFILEIMPORTTIME": "1"}
     gate.open()
@@ -152,7 +177,7 @@ def test_a_server_without_jobs_imports_none_of_the_extra(tmp_path):
 
 def test_without_the_extra_the_message_says_what_to_install(sqlite):
     (sqlite.folder / "sitecustomize.py").write_text(
-        "import sys\nsys.modules.update(dict.fromkeys(['dbos', 'sqlalchemy', 'cronsim']))"
+        "import sys\nsys.modules.update(dict.fromkeys(['dbos', 'sqlalchemy']))"
     )
     path = {"PYTHONPATH": os.pathsep.join([str(sqlite.folder), *sqlite.app.paths])}
 
