@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import subprocess
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -132,6 +133,22 @@ def test_an_episode_reads_its_terminal_after_fg_and_ends_when_that_closes(app):
 
     (path,) = eventually(lambda: [*app.folder.glob("data/episodes/*.json")])
     assert json.loads(path.read_bytes())["ended_by"] == "signal"
+
+
+@pytest.mark.slow
+def test_the_readme_works_as_typed(app):
+    blocks = re.findall(r"```sh\n(.*?)```", (PROJECT / "README.md").read_text("utf-8"), re.DOTALL)
+    script = "".join(blocks).removeprefix("pip install . ./apps/field\n")
+    env = app.env | {"PATH": os.pathsep.join([str(Path(sys.executable).parent), app.env["PATH"]])}
+    printed = subprocess.check_output(
+        ["bash", "-ec", script], cwd=app.folder, env=env, stdin=subprocess.DEVNULL
+    )
+
+    *_, gradient, snapshot, deposit, doctor, summary = map(json.loads, printed.splitlines())
+    assert gradient["peak"] == snapshot["places"][0]["place"] == "src/api/auth.py"
+    assert deposit["result"]["structuredContent"]["source"] == "mcp_attach"
+    assert doctor["ok"]
+    assert summary["instrument_summary"]["deposits"] == 1
 
 
 def test_the_duration_ends_an_episode(app):

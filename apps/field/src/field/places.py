@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from string import whitespace
 
 from field_api.models import Heat, Signal
 
@@ -10,7 +11,7 @@ TOP = ""
 
 def canonical(place: str) -> str:
     """One spelling for `./src/a.py`, `src//a.py` and `src\\a.py`, so that their signals add up."""
-    steps = (step.strip() for step in place.replace("\\", "/").split("/"))
+    steps = (step.strip(whitespace) for step in place.replace("\\", "/").split("/"))
     return "/".join(step for step in steps if step not in ("", "."))
 
 
