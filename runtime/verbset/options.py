@@ -44,7 +44,7 @@ def _placeholder(action: Action) -> str:
     return "|".join(map(str, action.choices or ())) or str(action.metavar or action.dest.upper())
 
 
-class _Parser(CommandParser, ArgumentParser):  # type: ignore[misc]
+class _Parser(ArgumentParser, CommandParser):  # type: ignore[misc]
     def add_argument(self, *flags: str, **settings: Any) -> Action:
         # Left alone, a flag that takes a list keeps only its last use.
         if settings.get("nargs") == 1:
@@ -64,6 +64,7 @@ def parse_options(options: type[Options], command: str, argv: Sequence[str]) -> 
 
     A list with `"nargs": 1` in its metadata is a flag that may be repeated.
     """
-    parser = _Parser(options, prog=command, description=options.__doc__, allow_abbrev=False)
+    reader: Any = _Parser  # Its constructor is that of argparse-dataclass, which has no types.
+    parser = reader(options, prog=command, description=options.__doc__, allow_abbrev=False)
     parsed: Options = parser.parse_args(argv)
     return parsed

@@ -4,11 +4,15 @@ import asyncio
 import signal
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
+from time import monotonic
 from typing import Any, TypeVar
 
 Outcome = TypeVar("Outcome")
 
 DRAIN_SECONDS = 10.0
+
+# GNU `timeout`, and a wrapper that forwards Ctrl-C, deliver one request to stop as two signals.
+_ECHO_SECONDS = 0.25
 
 
 def run(main: Coroutine[Any, Any, Outcome]) -> Outcome:
@@ -32,11 +36,17 @@ def on_signal(stop: Callable[[], object]) -> None:
     if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
         numbers.append(signal.SIGHUP)
 
-    def receive(*_: object) -> None:
-        for number in numbers:
+    first: float | None = None
+
+    def receive(number: int, _: object) -> None:
+        nonlocal first
+        if first is None:
+            first = monotonic()
+            if not loop.is_closed():
+                loop.call_soon_threadsafe(stop)
+        elif monotonic() - first > _ECHO_SECONDS:
             signal.signal(number, signal.SIG_DFL)
-        if not loop.is_closed():
-            loop.call_soon_threadsafe(stop)
+            signal.raise_signal(number)
 
     for number in numbers:
         signal.signal(number, receive)

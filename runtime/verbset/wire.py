@@ -19,11 +19,6 @@ def encode(value: Any) -> bytes:
     return _ENCODER.encode(value).encode("utf-8", "backslashreplace")
 
 
-def compact(indented: bytes) -> bytes:
-    """Put a generated JSON file on one line, ten times sooner than parsing it would."""
-    return b"".join(map(bytes.strip, indented.split(b"\n")))
-
-
 def decode_arguments(data: bytes | str, nesting: int) -> Any:
     """Parse a document of arguments. NaN gets through, for dispatch to refuse with its place."""
     try:

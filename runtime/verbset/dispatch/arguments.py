@@ -1,6 +1,6 @@
 """Judges a call's arguments, and reports all their faults at once."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from pydantic import ValidationError
@@ -14,7 +14,7 @@ from verbset.errors import Fault, InvalidArguments
 from verbset.fields import faults as wording
 
 
-def validate(op: LoadedOp, call: Call, settings: Callable[[], Any]) -> Any:
+def validate(op: LoadedOp, call: Call, _: object = None) -> Any:
     if call.unreadable is not None:
         raise call.unreadable
 
@@ -33,8 +33,8 @@ def validate(op: LoadedOp, call: Call, settings: Callable[[], Any]) -> Any:
 
     if declared.exactly_one_of:
         faults += _alternatives(declared, document)
-    if declared.settings and declared.settings.keys() - document.keys():
-        document = _from_settings(declared, settings()) | document
+    if declared.settings:
+        document = _from_settings(op, document) | document
 
     try:
         args = op.args.validator.validate_python(document, by_alias=True, by_name=False)
@@ -61,9 +61,11 @@ def _alternatives(op: Op, document: dict[str, Any]) -> Iterator[Fault]:
             yield Fault((), f"needs exactly one of: {', '.join(names)}")
 
 
-def _from_settings(op: Op, settings: Any) -> dict[str, Any]:
-    values = settings.model_dump(mode="json")
-    return {name: values[key] for name, key in op.settings.items() if values.get(key) is not None}
+def _from_settings(op: LoadedOp, given: dict[str, Any]) -> dict[str, Any]:
+    from verbset.settings.values import fallbacks
+
+    wanted = {name: key for name, key in op.declared.settings.items() if name not in given}
+    return fallbacks(op.app, wanted) if wanted else {}
 
 
 def _helpful(fault: Fault, op: LoadedOp) -> Fault:

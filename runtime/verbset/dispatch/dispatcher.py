@@ -105,7 +105,7 @@ class Dispatcher:
 
     async def prepare(self, op: LoadedOp, call: Call) -> Any:
         """Give the handler's arguments once they are valid, and confirmed if the op asks."""
-        args = arguments.validate(op, call, self.settings)
+        args = arguments.validate(op, call)
         if op.declared.confirm is not None and not call.confirmed:
             from verbset.dispatch.confirmation import confirm
 
@@ -139,7 +139,7 @@ class Dispatcher:
         if not self.app.has_settings:
             return None
 
-        from verbset.settings import current
+        from verbset.settings.values import current
 
         return current(self.app)
 

@@ -88,7 +88,7 @@ def redact(text: str, op: LoadedOp | None, call: Call | None) -> str:
     arguments = call.arguments if isinstance(call.arguments, dict) else {}
     given = [arguments[name] for name in op.declared.secret if name in arguments]
     if op.app.has_settings:
-        from verbset.settings import secrets
+        from verbset.settings.values import secrets
 
         given += secrets(op.app)
 

@@ -27,7 +27,9 @@ SPEC = """
           list: {type: array, items: boolean, optional: true}
           node: {type: Node, optional: true}
           anything: {type: any, optional: true}
-          shapes: {anyOf: [{properties: {a: integer}}, {additionalProperties: true}], optional: true}
+          shapes:
+            optional: true
+            anyOf: [{properties: {a: integer}}, {additionalProperties: true}]
           pair:
             optional: true
             jsonSchema: {type: array, prefixItems: [{type: string}], items: {type: integer}}

@@ -1,0 +1,35 @@
+"""What the signals that end a process do to it."""
+
+import signal
+import subprocess
+import sys
+
+SERVER = """
+import asyncio, signal, sys
+from verbset import process
+
+async def main():
+    stopping = asyncio.Event()
+    process.on_signal(stopping.set)
+    process.monotonic = iter([0, float(sys.argv[1])]).__next__
+    signal.raise_signal(signal.SIGTERM)
+    signal.raise_signal(signal.SIGTERM)
+    await stopping.wait()
+    print("drained")
+
+process.run(main())
+"""
+
+
+def signalled_twice(seconds_apart):
+    command = [sys.executable, "-c", SERVER, str(seconds_apart)]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    return done.returncode, done.stdout
+
+
+def test_a_signal_that_arrives_twice_at_once_is_one_request_to_stop():
+    assert signalled_twice(0.002) == (0, "drained\n")
+
+
+def test_a_later_signal_ends_the_process():
+    assert signalled_twice(1) == (-signal.SIGTERM, "")
