@@ -28,6 +28,7 @@ ops:
         inputs: integer
         calls: integer
         examples: integer
+        unreached: {type: array, items: string, description: The ops whose handler no call reached.}
         findings:
           type: array
           items:

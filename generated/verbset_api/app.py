@@ -8,6 +8,7 @@ APP = Application(
     version="0.1.0",
     ops={
         "check": Access("public", "read"),
+        "diff": Access("host", "read"),
         "doctor": Access("host", "read"),
         "generate": Access("host", "write"),
         "import_mcp": Access("host", "write"),

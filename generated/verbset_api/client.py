@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from verbset.client import BaseClient
+from verbset.client.base import BaseClient
 from verbset.fields import MISSING
 
 from .app import APP
 
 if TYPE_CHECKING:
-    from .models import DoctorResult, ImportMcpResult, Report, VerifyResult
+    from .models import DiffResult, DoctorResult, ImportMcpResult, Report, VerifyResult
 
 
 class Client(BaseClient):
@@ -28,6 +28,21 @@ class Client(BaseClient):
     ) -> Report:
         """Report every problem in a spec, each with its place and a hint."""
         return await self._call("check", {"spec": spec, "text": text})
+
+    async def diff(
+        self,
+        *,
+        old: str,
+        new: str,
+        fail_on_exposure: bool | MISSING = MISSING,
+    ) -> DiffResult:
+        """Say what a change to a spec breaks, and for whom. What it opens to more
+        callers is reported apart.
+        """
+        return await self._call(
+            "diff",
+            {"old": old, "new": new, "fail_on_exposure": fail_on_exposure},
+        )
 
     async def doctor(self) -> DoctorResult:
         """Check that this installation is fit to run, and say how to mend what is

@@ -11,12 +11,15 @@ if TYPE_CHECKING:
     import verbset_generator.commands.generate
     import verbset_generator.commands.init
     import verbset_generator.commands.scaffold
+    import verbset_generator.diff.command
     import verbset_generator.importer.command
     import verbset_generator.verify.command
     from verbset.signature import Lifespan, Object, Signature
 
     from .models import (
         CheckArgs,
+        DiffArgs,
+        DiffResult,
         GenerateArgs,
         ImportMcpArgs,
         ImportMcpResult,
@@ -32,6 +35,10 @@ if TYPE_CHECKING:
 
     Signature[CheckArgs, Report | Object]().check(
         verbset_generator.commands.check.check,
+        LIFESPAN,
+    )
+    Signature[DiffArgs, DiffResult | Object]().check(
+        verbset_generator.diff.command.diff,
         LIFESPAN,
     )
     Signature[GenerateArgs, Report | Object]().check(

@@ -7,6 +7,7 @@ COMMANDS: dict[str, Command] = {
         "check",
         "Report every problem in a spec, each with its place and a hint.",
     ),
+    "diff": Command("diff", "Say what a change to a spec breaks, and for whom."),
     "doctor": Command(
         "doctor",
         "Check that this installation is fit to run, and say how to mend what is not.",

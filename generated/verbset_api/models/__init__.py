@@ -8,6 +8,7 @@ import verbset.package
 
 if typing.TYPE_CHECKING:
     from ..ops.check import CheckArgs
+    from ..ops.diff import DiffArgs, DiffResult
     from ..ops.doctor import DoctorArgs, DoctorResult, DoctorResultChecksItem
     from ..ops.generate import GenerateArgs
     from ..ops.import_mcp import (
@@ -24,6 +25,7 @@ if typing.TYPE_CHECKING:
         VerifyResultFindingsItem,
         VerifyResultFindingsItemAnswersItem,
     )
+    from .difference import Difference, DifferenceBreaksItem
     from .problem import Problem
     from .report import Report
 else:
@@ -31,6 +33,10 @@ else:
         __name__,
         {
             "CheckArgs": ".ops.check",
+            "DiffArgs": ".ops.diff",
+            "DiffResult": ".ops.diff",
+            "Difference": ".models.difference",
+            "DifferenceBreaksItem": ".models.difference",
             "DoctorArgs": ".ops.doctor",
             "DoctorResult": ".ops.doctor",
             "DoctorResultChecksItem": ".ops.doctor",
@@ -52,6 +58,10 @@ else:
 
 __all__ = [
     "CheckArgs",
+    "DiffArgs",
+    "DiffResult",
+    "Difference",
+    "DifferenceBreaksItem",
     "DoctorArgs",
     "DoctorResult",
     "DoctorResultChecksItem",

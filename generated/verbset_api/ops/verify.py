@@ -64,6 +64,8 @@ class VerifyResult(Model):
     inputs: Integer
     calls: Integer
     examples: Integer
+    unreached: list[str]
+    """The ops whose handler no call reached."""
     findings: list[VerifyResultFindingsItem]
 
 

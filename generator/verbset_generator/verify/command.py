@@ -30,11 +30,17 @@ def verify(args: models.VerifyArgs, ctx: SyncContext[None]) -> dict[str, Any]:
 
 def render(result: dict[str, Any]) -> str:
     lines = [line for own in result["findings"] for line in (*_finding(own), "")]
+    if result["unreached"]:
+        lines.append(
+            f"No call reached the handler of {', '.join(result['unreached'])}. "
+            "If no valid input was derived, add an example."
+        )
+
     amounts = [count(result[f"{noun}s"], noun) for noun in ("op", "input", "call")]
     amounts += [count(result["examples"], "example")] if result["examples"] else []
     run = f"{', '.join(amounts)}; seed {result['seed']}"
     if result["ok"]:
-        return f"Every surface agrees with the spec ({run})."
+        return "\n".join([*lines, f"Every surface agrees with the spec ({run})."])
 
     found = count(len(result["findings"]), "disagreement")
     lines.append(f"Found {found} ({run}). If the package is stale, run `verbset generate`.")

@@ -17,7 +17,7 @@ class Contract:
     def __init__(self, spec: Spec, op: Op, settings: dict[str, Any]) -> None:
         self.spec = spec
         self.op = op
-        self.schema = {"type": "object"} | schema_of(op.args, spec.types)
+        self.schema: dict[str, Any] = {"type": "object"} | schema_of(op.args, spec.types)
         """Of all the arguments, whatever their reach."""
         self._published = input_schema(spec, op)
         self._validator = validator(self.schema)
@@ -47,7 +47,7 @@ class Contract:
 
 def setting_values(spec: Spec, *, defaults: bool = True) -> dict[str, Any]:
     """The settings during a run. One without a default is given a value, so that it is tried."""
-    values = {}
+    values: dict[str, Any] = {}
     for name, setting in spec.settings.items():
         if setting.field.default not in (ABSENT, None):
             values |= {name: setting.field.default} if defaults else {}

@@ -18,7 +18,7 @@ _FAILURES = ("internal", "invalid_arguments", "unknown_op", "timeout", "unreadab
 
 def run(spec: Spec, out: Path, scratch: Path, progress: Progress, outcome: Outcome) -> None:
     trials = [
-        Trial(op, dict(own.args), own.description or "an example", Reply("crash"))
+        Trial(op, dict(own.args), own.description or "an example", Reply("crash"), is_typical=True)
         for op in spec.ops.values()
         for own in op.examples
         if op.effect == "read"

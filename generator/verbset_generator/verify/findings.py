@@ -13,6 +13,7 @@ class Outcome:
     inputs: int = 0
     calls: int = 0
     examples: int = 0
+    unreached: list[str] = field(default_factory=list)
     findings: list[dict[str, Any]] = field(default_factory=list)
 
 

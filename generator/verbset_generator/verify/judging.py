@@ -82,7 +82,7 @@ def _lapses(
 def _refusal(
     trial: Trial, surface: Surface, accepted: dict[str, Any] | None
 ) -> tuple[Lapse, tuple[str, ...]] | None:
-    """If the call must not reach a handler: the lapse if it does, and the codes that may stop it."""
+    """If the call must not reach a handler: the lapse if it does, and the codes to stop it."""
     if not surface.offers(trial):
         return Lapse("reach", "it is out of reach, and was not refused as unknown"), ("unknown_op",)
     if surface.checks_scopes and not trial.has_scopes:

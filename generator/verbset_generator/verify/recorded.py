@@ -45,6 +45,8 @@ def run(
             outcome.inputs += len(trials)
             outcome.calls += sum(map(len, answers))
             outcome.findings += _findings(bench, contract, trials, answers)
+            if not any(answer.arrivals for own in answers for answer in own.values()):
+                outcome.unreached.append(op.name)
 
         outcome.findings += _listed_wrongly(bench.surfaces, inputs)
     progress(len(spec.ops), len(spec.ops), "")
@@ -83,7 +85,7 @@ def _findings(
     bench: _Bench, contract: Contract, trials: list[Trial], answers: list[Answers]
 ) -> Iterator[dict[str, Any]]:
     """One for each kind of lapse, with its smallest input: a fault shows on many."""
-    seen = set()
+    seen: set[tuple[Lapse, Surface]] = set()
     for trial, own in zip(trials, answers, strict=True):
         for lapse, wrong in judge(contract, trial, own).items():
             if not seen.issuperset(pairs := {(lapse, surface) for surface in wrong}):

@@ -34,7 +34,9 @@ class Stage:
         self.real = [*real]
         has_callers = self.real or spec.authenticate or any(op.scopes for op in spec.ops.values())
         self.token = secrets.token_hex() if has_callers else None
-        self.command = [sys.executable, "-m", "verbset_generator.verify.launcher", str(folder)]
+        # Only real handlers may be imported from the current folder.
+        python = [sys.executable] if self.real else [sys.executable, "-P"]
+        self.command = [*python, "-m", "verbset_generator.verify.launcher", str(folder)]
         self.environment = self._environment()
         self._reply: str | None = None
         self._read = 0

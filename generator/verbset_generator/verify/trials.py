@@ -32,6 +32,8 @@ class Trial:
     has_scopes: bool = True
     tries_hidden: bool = False
     """Whether it also goes to the surfaces that the op does not reach."""
+    is_typical: bool = False
+    """Whether it goes by `--args` too, though flags can say it."""
     once: bool = False
     """Whether one surface will do, since it tries nothing that a surface translates."""
 
@@ -56,12 +58,18 @@ def trials_of(contract: Contract, seed: int, others: int) -> list[Trial]:
     trials.sort(key=lambda trial: size(trial.arguments))
 
     # What follows needs a call that gets as far as the handler, from anywhere.
-    accepted = (own for own in trials if contract.accepted(own.arguments, "http") is not None)
-    usual = next(accepted, None)
-    if usual is None:
+    accepted = [
+        index
+        for index, own in enumerate(trials)
+        if contract.accepted(own.arguments, "http") is not None
+    ]
+    if not accepted:
         return [replace(trials[0], tries_hidden=True), *trials[1:]]
 
-    trials[trials.index(usual)] = replace(usual, tries_hidden=True)
+    smallest, largest = accepted[0], accepted[-1]
+    usual = trials[smallest]
+    trials[largest] = replace(trials[largest], is_typical=True)
+    trials[smallest] = replace(usual, tries_hidden=True, is_typical=True)
     trials += [
         replace(usual, note=f"its result, {case.note}", reply=own, once=index > 1)
         for index, (own, case) in enumerate(results)

@@ -51,6 +51,7 @@ def test_both_sides_of_each_rule_are_boundary_cases(schema, accepted, refused):
         {"pattern": r"^(?:[a-z](?:[a-z-]{0,61}[a-z])?\.)+[a-z]{2}$", "maxLength": 253},
         {"type": "number", "exclusiveMinimum": 0.1, "exclusiveMaximum": 0.2},
         {"items": {"type": "string"}, "minItems": 70, "uniqueItems": True},
+        {"type": ["array", "boolean"], "minItems": 1, "uniqueItems": True, "items": {"$ref": "#"}},
         {"type": "object", "minProperties": 2, "propertyNames": {"pattern": "^x-"}},
         {"allOf": [{"properties": {"a": {"minimum": 5}}}, {"required": ["a"]}]},
         {

@@ -90,8 +90,8 @@ class Samples:
 
         missing = length - len(items)
         rest = shape.get("items", True)
-        if missing > 1 and shape.get("uniqueItems") and self.smallest(rest) is not NONE:
-            items += islice(self.several(rest, missing), missing)
+        if missing > 1 and shape.get("uniqueItems"):
+            items += self._within(rest, missing)
         elif missing:
             items += [self.smallest(rest)] * missing
         return [item for item in items if item is not NONE]
@@ -129,16 +129,17 @@ class Samples:
             return
 
         for name in shape.get("properties", ()):
-            for value in islice(self._within(property_schema(shape, name)), 3):
+            for value in self._within(property_schema(shape, name), 3):
                 yield least | {name: value}
         yield least | self._having(shape, islice(self.further_names(shape), 1))
 
-    def _within(self, schema: Any) -> Iterable[Any]:
+    def _within(self, schema: Any, wanted: int) -> list[Any]:
+        """Distinct values of a part, which may be of the type that encloses it."""
         if self.smallest(schema) is NONE:
             return []
 
         self._making.add(id(schema))
-        values = list(islice(self.several(schema), 3))
+        values = list(islice(self.several(schema, wanted), wanted))
         self._making.remove(id(schema))
         return values
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import NoReturn
 
+from verbset.cli import parsing
 from verbset.declarations import module_name
 from verbset.fields import adapter
 
@@ -18,7 +19,7 @@ STDOUT, STDERR = "stdout", "stderr"
 
 _EVERY_CALL_IMPORTS = (
     *("verbset.main", "verbset.cli.invoke", "verbset.cli.calling"),
-    *("verbset.fields.json_schema", "regress", "difflib", "uuid"),
+    *("verbset.fields.json_schema", "regress", "difflib", "uuid", "encodings.ascii"),
 )
 
 
@@ -49,9 +50,9 @@ def serve(package: ModuleType, folder: Path) -> None:
 def _warm(package: ModuleType, op: str) -> None:
     app = import_module(f"{package.__name__}.app").APP
     declared = app.op(op)
-    app.declared(f"cli.{module_name(op)}:PARSER")
     adapter(declared.args)
     adapter(declared.returns)
+    parsing.parse(app.declared(f"cli.{module_name(op)}:PARSER"), [])
     if app.has_settings:
         import_module("verbset.settings.values")
         adapter(app.declared("settings:Settings"))

@@ -75,17 +75,30 @@ class _Cli(Surface):
         spellings = ((op.cli.name, *op.cli.aliases) for op in self.spec.ops.values() if op.cli)
         words = (name.split()[0] for own in spellings for name in own)
         self._taken = {*words, *_OTHER_COMMANDS, *self.spec.mcp.aliases}
+        self._lines: dict[str, CommandLine] = {}
 
-    def words(self, trial: Trial) -> list[str]:
+    def words(self, trial: Trial) -> list[str] | None:
         raise NotImplementedError
+
+    def as_flags(self, trial: Trial) -> list[str] | None:
+        op = trial.op
+        if op.name not in self._lines:
+            others = reading.other_members(self.spec, op.args)
+            self._lines[op.name] = CommandLine(flags_of(self.spec, op), others, self.save)
+
+        # The style depends on the input alone, so a run can be repeated.
+        is_terse = size(trial.arguments) % 2 == 0
+        try:
+            words = self._lines[op.name].words(trial.arguments, terse=is_terse)
+        except Unspellable:
+            return None
+        return words if size(words) <= _LONGEST_LINE else None
 
     def send(self, trial: Trial) -> Answer | None:
         op = trial.op
         if op.cli is None and names.kebab(op.name) in self._taken:
             return None
-        try:
-            words = self.words(trial)
-        except Unspellable:
+        if (words := self.words(trial)) is None:
             return None
 
         spellings = [op.cli.name, *op.cli.aliases] if op.cli else [names.kebab(op.name)]
@@ -122,21 +135,8 @@ class _Cli(Surface):
 class Flags(_Cli):
     name = "cli flags"
 
-    def __init__(self, stage: Stage, run: Run) -> None:
-        super().__init__(stage, run)
-        self._lines: dict[str, CommandLine] = {}
-
-    def words(self, trial: Trial) -> list[str]:
-        op = trial.op
-        if op.name not in self._lines:
-            others = reading.other_members(self.spec, op.args)
-            self._lines[op.name] = CommandLine(flags_of(self.spec, op), others, self.save)
-
-        # The style depends on the input alone, so a run can be repeated.
-        words = self._lines[op.name].words(trial.arguments, terse=size(trial.arguments) % 2 == 0)
-        if size(words) > _LONGEST_LINE:
-            raise Unspellable
-        return words
+    def words(self, trial: Trial) -> list[str] | None:
+        return self.as_flags(trial)
 
     def mismatches(self, inputs: dict[str, list[Any]]) -> Iterator[Mismatch]:
         overview = self._run("", ["--help"]).stdout.decode()
@@ -150,6 +150,10 @@ class Flags(_Cli):
 class Document(_Cli):
     name = "cli --args"
 
-    def words(self, trial: Trial) -> list[str]:
+    def words(self, trial: Trial) -> list[str] | None:
+        # Processes are most of a run's cost, and `--args` reads every document the same way.
+        if not (trial.is_typical or trial.once) and self.as_flags(trial) is not None:
+            return None
+
         text = json.dumps(trial.arguments)
         return ["--args", text if len(text) < _LONGEST_LINE else f"@{self.save(text.encode())}"]

@@ -105,27 +105,42 @@ class Named(_Http):
 
     def mismatches(self, inputs: dict[str, list[Any]]) -> Iterator[Mismatch]:
         ops = {op.name: op for op in self.spec.ops_on("http")}
+        checks = {"/ops": self._ops(ops), "/openapi.json": self._openapi(ops, inputs)}
+        for path, check in checks.items():
+            try:
+                yield from check
+            except (ValueError, LookupError, TypeError):
+                yield Mismatch(self.spec.name, "listing", f"{path} gives no listing")
+
+    def _ops(self, ops: dict[str, Op]) -> Iterator[Mismatch]:
         listed = {own["name"]: own for own in self._get("/ops")["ops"]}
-        openapi = self._get("/openapi.json")
-        described = _described(openapi)
         yield from listings.compare_names("/ops", ops, listed)
-        yield from listings.compare_names("/openapi.json", ops, described)
 
         for name, op in ops.items():
-            schema = schemas.input_schema(self.spec, op)
-            wanted = {"input_schema": schema, "output_schema": schemas.output_schema(self.spec, op)}
+            wanted = {
+                "input_schema": schemas.input_schema(self.spec, op),
+                "output_schema": schemas.output_schema(self.spec, op),
+            }
             if name in listed:
                 yield from listings.compare_entry("/ops", op, wanted, listed[name])
-            if described.get(name) is not None:
-                whole = {"components": openapi.get("components", {}), **described[name]}
-                yield from listings.compare_verdicts(
-                    "/openapi.json", op, schema, whole, inputs[name]
-                )
 
         if any(op.scopes for op in ops.values()):
             open_ops = {name: op for name, op in ops.items() if not op.scopes}
             shown = [own["name"] for own in self._get("/ops", has_scopes=False)["ops"]]
             yield from listings.compare_names("/ops, without scopes,", open_ops, shown)
+
+    def _openapi(self, ops: dict[str, Op], inputs: dict[str, list[Any]]) -> Iterator[Mismatch]:
+        openapi = self._get("/openapi.json")
+        described = _described(openapi)
+        yield from listings.compare_names("/openapi.json", ops, described)
+
+        for name, op in ops.items():
+            if described.get(name) is not None:
+                ours = schemas.input_schema(self.spec, op)
+                theirs = {"components": openapi.get("components", {}), **described[name]}
+                yield from listings.compare_verdicts(
+                    "/openapi.json", op, ours, theirs, inputs[name]
+                )
 
     def _get(self, path: str, *, has_scopes: bool = True) -> Any:
         return json.loads(self._connection.request("GET", path, has_scopes=has_scopes).body)

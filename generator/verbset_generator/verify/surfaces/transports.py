@@ -1,4 +1,4 @@
-"""MCP over stdio in the handshake era, and over HTTP in the modern one, which covers both of each."""
+"""MCP over stdio in the handshake era, and over HTTP in the modern one, to cover both of each."""
 
 import json
 from base64 import b64encode

@@ -1,0 +1,192 @@
+"""Rules for two types, which are compared by the values that they admit and never by name.
+
+An input breaks when it narrows, and an output when it widens. Where neither can be ruled out, as
+with a changed pattern, the change does both.
+"""
+
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
+from typing import Any, Literal
+
+from verbset.fields.constraints import identity
+from verbset_generator import subschemas
+from verbset_generator.diff import constraints
+from verbset_generator.diff.alternatives import Alternatives, is_any
+from verbset_generator.diff.changes import Change, shown
+from verbset_generator.emit.schemas import schema_of
+from verbset_generator.model import (
+    ABSENT,
+    Array,
+    Field,
+    Map,
+    Object,
+    Scalar,
+    Spec,
+    Type,
+)
+
+Role = Literal["input", "output"]
+
+_REMARKS = ("title", "description", "examples", "deprecated", "$comment", "$schema")
+
+
+class Comparison:
+    def __init__(self, old_spec: Spec, new_spec: Spec, role: Role) -> None:
+        self._old_spec = old_spec
+        self._new_spec = new_spec
+        self._is_input = role == "input"
+        # The types are kept beside their changes, so that their ids are never used again.
+        self._known: dict[tuple[int, int], tuple[Type, Type, list[Change]]] = {}
+
+    def breaks(self, change: Change) -> bool:
+        return change.narrows if self._is_input else change.widens
+
+    def of(self, old: Type, new: Type) -> list[Change]:
+        """A change that many paths lead to is told once for each first step, or they multiply."""
+        key = id(old), id(new)
+        if key not in self._known:
+            self._known[key] = old, new, []  # A recursive type finds this, and ends.
+            place = self._new_spec.resolve(new).place if new == old else new.place
+
+            distinct: dict[Change, Change] = {}
+            for change in self._alternatives(old, new):
+                placed = change._replace(place=change.place or place)
+                distinct.setdefault(
+                    placed._replace(path=placed.path[:1] + placed.path[-1:]), placed
+                )
+            self._known[key] = old, new, [*distinct.values()]
+        return self._known[key][2]
+
+    def _alternatives(self, old: Type, new: Type) -> Iterator[Change]:
+        before, after = Alternatives(self._old_spec, old), Alternatives(self._new_spec, new)
+        senders, receivers = (before, after) if self._is_input else (after, before)
+
+        # Each alternative that can be sent needs one that receives it.
+        matched: list[Type] = []
+        for sender in senders.open_ended:
+            if candidates := receivers.like(sender, senders.spec):
+                receiver, changes = self._closest(sender, candidates)
+                matched += [sender, receiver]
+                yield from changes
+
+        lost = ", ".join(before.beyond(after, matched))
+        gained = ", ".join(after.beyond(before, matched))
+        if lost and gained:
+            yield Change("type_changed", f"admits {gained} in place of {lost}", True, True)
+        elif lost:
+            yield Change("type_narrowed", f"no longer admits {lost}", narrows=True)
+        elif gained:
+            yield Change("type_widened", f"now admits {gained}", widens=True)
+
+    def _closest(self, sender: Type, candidates: list[Type]) -> tuple[Type, list[Change]]:
+        def changes(own: Type) -> list[Change]:
+            return [*(self._alike(sender, own) if self._is_input else self._alike(own, sender))]
+
+        tried = [(own, changes(own)) for own in candidates]
+        return min(tried, key=lambda own: (sum(map(self.breaks, own[1])), len(own[1])))
+
+    def _alike(self, old: Type, new: Type) -> Iterator[Change]:
+        match old, new:
+            case Scalar(), Scalar():
+                yield from _scalars(old, new)
+            case Array(), Array():
+                yield from constraints.compare(old.constraints, new.constraints)
+                yield from _within("[]", self.of(old.items, new.items))
+            case Object() | Map(), Object() | Map():
+                yield from self._objects(old, new)
+            case _:
+                if _meaning(self._old_spec, old) != _meaning(self._new_spec, new):
+                    message = "has a `jsonSchema` that changed, so it may admit more or less"
+                    yield Change("json_schema_changed", message, narrows=True, widens=True)
+
+    def _objects(self, old: Object | Map, new: Object | Map) -> Iterator[Change]:
+        (before, old_extra), (after, new_extra) = _members(old), _members(new)
+        for name in before | after:
+            if name not in after:
+                change = Change("field_removed", "is gone", True, True, place=before[name].place)
+                yield from _within(name, [change])
+            elif name not in before:
+                yield from _within(name, self._added(after[name], old_extra))
+            else:
+                yield from _within(name, self._field(before[name], after[name]))
+
+        sizes = (own.constraints if isinstance(own, Map) else {} for own in (old, new))
+        yield from constraints.compare(*sizes)
+        if old_extra and new_extra:
+            yield from _within("*", self.of(old_extra, new_extra))
+        elif old_extra:
+            message = "no longer admits other properties"
+            yield Change("object_closed", message, narrows=True, widens=isinstance(old, Map))
+        elif new_extra:
+            yield Change("object_opened", "now admits other properties")
+
+    def _added(self, new: Field, old_extra: Type | None) -> Iterator[Change]:
+        if self._is_input and self._is_always_there(new):
+            yield Change("required_field_added", "is new and required", True, place=new.place)
+            return
+
+        yield Change("field_added", "is new", place=new.place)
+        if old_extra and not is_any(self._old_spec.resolve(old_extra)):
+            yield from self.of(old_extra, new.type)
+
+    def _field(self, old: Field, new: Field) -> Iterator[Change]:
+        was_there, is_there = self._is_always_there(old), self._is_always_there(new)
+        if is_there and not was_there:
+            yield Change("field_required", "is now required", narrows=True, place=new.place)
+        elif was_there and not is_there:
+            yield Change("field_optional", "may now be absent", widens=True, place=new.place)
+        elif self._is_input and old.default is not ABSENT:
+            yield from _default(old, new)
+        yield from self.of(old.type, new.type)
+
+    def _is_always_there(self, field: Field) -> bool:
+        """A caller may leave out what has a default, and a result has it filled in."""
+        if self._is_input:
+            return field.required and field.setting is None
+        return field.required or field.default is not ABSENT
+
+
+def _default(old: Field, new: Field) -> Iterator[Change]:
+    if identity(old.default) == identity(new.default):
+        return
+
+    if old.secret or new.secret:
+        message = "has another default"
+    elif new.default is ABSENT:
+        message = f"no longer defaults to {shown(old.default)}"
+    else:
+        message = f"defaults to {shown(new.default)} in place of {shown(old.default)}"
+    yield Change("default_changed", message, narrows=True, place=new.place)
+
+
+def _scalars(old: Scalar, new: Scalar) -> Iterator[Change]:
+    if (old.kind, new.kind) == ("number", "integer"):
+        yield Change("type_narrowed", "no longer admits fractions", narrows=True)
+    elif (old.kind, new.kind) == ("integer", "number"):
+        yield Change("type_widened", "now admits fractions", widens=True)
+
+    is_whole = "integer" in (old.kind, new.kind)
+    yield from constraints.compare(old.constraints, new.constraints, whole=is_whole)
+
+
+def _members(type: Object | Map) -> tuple[dict[str, Field], Type | None]:
+    if isinstance(type, Map):
+        return {}, type.values
+    return {own.name: own for own in type.fields}, type.extra
+
+
+def _within(step: str, changes: Iterable[Change]) -> Iterator[Change]:
+    return (own._replace(path=(step, *own.path)) for own in changes)
+
+
+def _meaning(spec: Spec, type: Type) -> Hashable:
+    return identity(_bare(schema_of(replace(type, nullable=False), spec.types)))
+
+
+def _bare(schema: Any) -> Any:
+    """A schema without what is only said to a reader."""
+    if not isinstance(schema, dict):
+        return schema
+
+    kept = {keyword: rule for keyword, rule in schema.items() if keyword not in _REMARKS}
+    return subschemas.rewrite(kept, lambda own, _: _bare(own))

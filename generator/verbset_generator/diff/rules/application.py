@@ -1,0 +1,97 @@
+"""Rules for what holds for a whole application."""
+
+import math
+from collections.abc import Iterator
+
+from verbset.declarations import Application
+from verbset.dispatch.rates import parse_rate
+from verbset_generator.diff.findings import Finding, Subject, Use
+from verbset_generator.emit import discovery
+from verbset_generator.emit.names import class_name
+from verbset_generator.model import Spec
+
+
+def everyone(old: Spec, new: Spec) -> Subject:
+    uses = [Use("library", old.package), Use("cli", old.name)]
+    uses += [Use("http", "every route")] if old.ops_on("http") else []
+    uses += [Use("mcp", "every tool")] if old.ops_on("mcp") else []
+    return Subject(old.name, new.place, uses)
+
+
+def variable(spec: Spec, name: str) -> str:
+    return Application(spec.package, spec.name, spec.version, {}).variable(name)
+
+
+def names(old: Spec, new: Spec) -> Iterator[Finding]:
+    subject = everyone(old, new)
+    if old.name != new.name:
+        message = (
+            f"is now {new.name}, so its config and data folders move, "
+            f"and {variable(old, '*')} is no longer read"
+        )
+        yield subject.breaking("application_renamed", message, "cli")
+    if old.package != new.package:
+        yield subject.breaking("package_renamed", f"the package is now {new.package}", "library")
+
+
+def types(old: Spec, new: Spec) -> Iterator[Finding]:
+    classes = set(map(class_name, new.types))
+    for name, type in old.types.items():
+        if class_name(name) not in classes:
+            use = Use("library", f"{old.package}.models.{class_name(name)}")
+            yield Subject(name, type.place, [use]).breaking("type_removed", "the type is gone")
+
+
+def mcp_server(old: Spec, new: Spec) -> Iterator[Finding]:
+    subject = everyone(old, new)
+    for alias in old.mcp.aliases:
+        if alias not in new.mcp.aliases:
+            started = subject._replace(uses=[Use("mcp", f"{old.name} {alias}")])
+            yield started.breaking("command_removed", f"`{alias}` no longer starts the MCP server")
+
+    if gone := [Use("mcp", f"tool {name}") for name in _finders(old) if name not in _finders(new)]:
+        yield subject._replace(uses=gone).breaking("tool_removed", "the discovery tools are gone")
+    if new.mcp.discovery == "only" != old.mcp.discovery:
+        yield subject.breaking("tools_unlisted", "only the discovery tools are listed", "mcp")
+
+    if old.mcp.protocol_errors != new.mcp.protocol_errors:
+        form = "a protocol error" if new.mcp.protocol_errors else "a tool error"
+        yield subject.breaking("error_form_changed", f"invalid arguments are now {form}", "mcp")
+
+
+def leniency(old: Spec, new: Spec) -> Iterator[Finding]:
+    if old.lenient and not new.lenient:
+        message = "JSON in a string, and null for an absent argument, are now refused"
+        yield everyone(old, new).breaking("leniency_dropped", message)
+
+
+def limits(old: Spec, new: Spec) -> Iterator[Finding]:
+    subject = everyone(old, new)
+    for name, before in old.limits._asdict().items():
+        after = getattr(new.limits, name)
+        message = f"`{name}` is {after or 'unlimited'} in place of {before or 'unlimited'}"
+        if _amount(after) < _amount(before):
+            yield subject.breaking("limit_lowered", message)
+        elif _amount(after) > _amount(before):
+            yield subject.compatible("limit_raised", message)
+
+
+def authentication(old: Spec, new: Spec) -> Iterator[Finding]:
+    subject = everyone(old, new)
+    if new.authenticate and not old.authenticate:
+        message = "callers over HTTP must now authenticate"
+        yield subject.breaking("authentication_added", message, "http", "mcp")
+    elif old.authenticate and not new.authenticate:
+        yield subject.exposure("authentication_dropped", "`authenticate` is gone")
+
+
+def _finders(spec: Spec) -> list[str]:
+    return [own["name"] for own in discovery.tools(spec, {}).values()]
+
+
+def _amount(limit: int | str | None) -> float:
+    if isinstance(limit, str):
+        rate = parse_rate(limit)
+        assert rate is not None
+        return rate.calls / rate.seconds
+    return math.inf if limit is None else limit

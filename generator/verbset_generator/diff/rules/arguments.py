@@ -1,0 +1,78 @@
+"""Rules for what a caller sends."""
+
+from collections.abc import Iterator
+
+from verbset import reach
+from verbset_generator.diff.comparison import Comparison
+from verbset_generator.diff.entrances import Pair
+from verbset_generator.diff.findings import Finding, Subject, Use
+from verbset_generator.diff.rules.typed import finding
+from verbset_generator.emit import names
+from verbset_generator.emit.flags import flags_of
+from verbset_generator.model import Field
+
+
+def types(pair: Pair) -> Iterator[Finding]:
+    comparison = Comparison(pair.old_spec, pair.new_spec, "input")
+    for change in comparison.of(pair.old.args, pair.new.args):
+        yield finding(_givers(pair, change.path), "args", comparison, change)
+
+
+def groups(pair: Pair) -> Iterator[Finding]:
+    """A group may gain arguments that are new, since no caller gives those yet."""
+    known = {own.name for own in pair.old_spec.arguments(pair.old)}
+    before = [{*group} for group in pair.old.exactly_one_of]
+    after = [{*group} & known for group in pair.new.exactly_one_of]
+    required = [{own.name} for own in pair.old_spec.arguments(pair.old) if own.required]
+
+    for group, kept in zip(pair.new.exactly_one_of, after, strict=True):
+        if kept not in before and kept not in required:
+            message = f"a call must now give exactly one of {', '.join(group)}"
+            yield pair.subject.breaking("group_added", message)
+    for group in pair.old.exactly_one_of:
+        if {*group} not in after:
+            message = f"a call need no longer give exactly one of {', '.join(group)}"
+            yield pair.subject.compatible("group_removed", message)
+
+
+def reaches(pair: Pair) -> Iterator[Finding]:
+    for old, new in kept_arguments(pair):
+        subject = _givers(pair, (old.name,))._replace(place=new.place)
+        was_remote, is_remote = (reach.extends(own.reach or "public", "http") for own in (old, new))
+        if was_remote and not is_remote:
+            message = f"args.{old.name} now has {new.reach} reach"
+            yield subject.breaking("reach_narrowed", message, "http", "mcp")
+        elif is_remote and not was_remote and pair.new.reach == "public":
+            yield subject.exposure("argument_exposed", f"remote callers can now give {old.name}")
+
+
+def settings(pair: Pair) -> Iterator[Finding]:
+    for old, new in kept_arguments(pair):
+        if old.setting and old.setting != new.setting:
+            message = f"args.{old.name} no longer falls back to the setting {old.setting}"
+            subject = _givers(pair, (old.name,))._replace(place=new.place)
+            yield subject.breaking("fallback_changed", message)
+
+
+def kept_arguments(pair: Pair) -> list[tuple[Field, Field]]:
+    now = {own.name: own for own in pair.new_spec.arguments(pair.new)}
+    return [(own, now[own.name]) for own in pair.old_spec.arguments(pair.old) if own.name in now]
+
+
+def _givers(pair: Pair, path: tuple[str, ...]) -> Subject:
+    """Those who could give this part of the arguments, with its flag and its Python name."""
+    fields = {own.name: own for own in pair.old_spec.arguments(pair.old)}
+    if not path or path[0] not in fields:
+        return pair.subject
+
+    flags = [own for own in flags_of(pair.old_spec, pair.old) if own.path == path[: len(own.path)]]
+    details = {
+        "cli": f" {flags[-1].spellings[0]}",
+        "library": f"({names.attributes(fields)[path[0]]}=)",
+    }
+    uses = [
+        Use(own.surface, own.name + details.get(own.surface, ""))
+        for own in pair.subject.uses
+        if reach.extends(fields[path[0]].reach or "public", own.surface)
+    ]
+    return pair.subject._replace(uses=uses)

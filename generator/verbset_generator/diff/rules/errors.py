@@ -1,0 +1,51 @@
+"""Rules for declared errors."""
+
+from collections.abc import Iterator
+
+from verbset_generator.diff.comparison import Comparison
+from verbset_generator.diff.entrances import Pair, entrances
+from verbset_generator.diff.findings import Finding, Subject, Use
+from verbset_generator.diff.rules.typed import finding
+from verbset_generator.emit.names import class_name
+from verbset_generator.model import Error, Spec
+
+
+def declared(old: Spec, new: Spec) -> Iterator[Finding]:
+    for code, before in old.errors.items():
+        after = new.errors.get(code)
+        subject = Subject(code, (after or before).place, _catchers(old, before))
+        if after is None:
+            yield subject.breaking("error_removed", "the error is gone")
+            continue
+
+        if before.status != after.status:
+            message = f"its status is {after.status} in place of {before.status}"
+            yield subject.breaking("status_changed", message, "http")
+        if before.exit != after.exit:
+            message = f"it exits with {after.exit} in place of {before.exit}"
+            yield subject.breaking("exit_changed", message, "cli")
+
+        if before.data and after.data:
+            comparison = Comparison(old, new, "output")
+            for change in comparison.of(before.data, after.data):
+                yield finding(subject, "data", comparison, change)
+        elif before.data:
+            yield subject.breaking("field_removed", "data is gone")
+
+
+def raised(pair: Pair) -> Iterator[Finding]:
+    for code in pair.new.errors:
+        if code not in pair.old.errors:
+            yield pair.subject.compatible("error_added", f"it may now fail with {code}")
+
+    for code in pair.old.errors:
+        if code not in pair.new.errors and code in pair.new_spec.errors:
+            yield pair.subject.compatible("error_unlisted", f"it no longer fails with {code}")
+
+
+def _catchers(spec: Spec, error: Error) -> list[Use]:
+    """Python's, and those on each surface of an op that raises it, or of any op if none says so."""
+    ops = [op for op in spec.ops.values() if error.code in op.errors] or spec.ops.values()
+    surfaces = sorted({own.use.surface for op in ops for own in entrances(spec, op)} - {"library"})
+    python = Use("library", f"{spec.package}.errors.{class_name(error.code)}")
+    return [python, *(Use(surface, f"error {error.code}") for surface in surfaces)]

@@ -1,0 +1,25 @@
+"""Rules for settings, which are inputs that people keep in files and in their environment."""
+
+from collections.abc import Iterator
+
+from verbset_generator.diff.comparison import Comparison
+from verbset_generator.diff.findings import Finding, Subject, Use
+from verbset_generator.diff.rules.application import variable
+from verbset_generator.diff.rules.typed import finding
+from verbset_generator.model import Object, Spec
+
+
+def declared(old: Spec, new: Spec) -> Iterator[Finding]:
+    before, after = (
+        Object(tuple(own.field for own in spec.settings.values())) for spec in (old, new)
+    )
+    comparison = Comparison(old, new, "input")
+    for change in comparison.of(before, after):
+        name = change.path[0]
+        uses = [Use("cli", f"{old.name} config set {name}"), Use("cli", variable(old, name))]
+        yield finding(Subject(name, new.place, uses), "settings", comparison, change)
+
+    for name, setting in new.settings.items():
+        if name in old.settings and old.settings[name].field.secret and not setting.field.secret:
+            subject = Subject(name, setting.field.place, ())
+            yield subject.exposure("secret_dropped", f"settings.{name} is no longer secret")

@@ -1,0 +1,35 @@
+# One small op for each fault that test_faults.py plants.
+verbset: 1
+name: orchard
+handlers: nowhere
+lifespan: nowhere:open
+interceptors: [nowhere:trace]
+authenticate: nowhere:check
+mcp: {on_start: "nowhere:greet"}
+
+x-op: &op {reach: public, effect: write, description: Tend the trees.}
+
+errors:
+  frost: {status: 409, exit: 5}
+
+ops:
+  loose_bound:
+    <<: *op
+    args:
+      name: {type: string, maxLength: 8}
+      ripe: {type: boolean, optional: true}
+  tight_bound: {<<: *op, args: {rows: {type: integer, minimum: 1, maximum: 40}}}
+  other_default: {<<: *op, args: {ripe: {type: boolean, default: true}}}
+  misread_flag: {<<: *op, args: {code: string}}
+  misread_query: {<<: *op, effect: read, args: {code: string}, http: GET /trees}
+  hidden: {<<: *op, reach: operator}
+  hidden_argument: {<<: *op, args: {force: {type: boolean, optional: true, reach: host}}}
+  unconfirmed: {<<: *op, confirm: "Fell it?"}
+  unscoped: {<<: *op, scopes: [fell]}
+  loose_result: {<<: *op, returns: {properties: {age: {type: integer, maximum: 300}}}}
+  other_exit: {<<: *op, errors: [frost]}
+  other_status: {<<: *op, http: {route: POST /trees, status: 201}}
+  other_schema: {<<: *op, args: {size: {enum: [dwarf, tall]}}}
+  other_document: {<<: *op, args: {name: {type: string, maxLength: 5}}}
+  unlisted: *op
+  sound: *op

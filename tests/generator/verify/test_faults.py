@@ -1,0 +1,142 @@
+"""Faults are planted in a generated package, each in its own op, and one run finds them all."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.harness import App, build
+from verbset_generator.verify.command import render
+
+SPEC = Path(__file__).with_name("orchard.yaml").read_text(encoding="utf-8")
+CLI = {"cli flags", "cli --args"}
+MCP = {"mcp http", "mcp stdio"}
+REMOTE = {"http", *MCP}
+
+# The file, a pattern that it holds, and what takes its place.
+EDITS = [
+    ("ops/loose_bound.py", r"max_length=8", "max_length=9"),
+    ("ops/tight_bound.py", r"le=40", "le=39"),
+    ("ops/other_default.py", r"= True", "= False"),
+    ("cli/misread_flag.py", r'path=\("code",\)', r'\g<0>, reads="integer"'),
+    ("routes.py", r'"misread_query"', r'\g<0>, reads={"code": "integer"}'),
+    ("app.py", r'"hidden": Access\("operator"', '"hidden": Access("public"'),
+    ("ops/hidden_argument.py", r"argument_reach=.*", ""),
+    ("ops/unconfirmed.py", r"confirm=.*", ""),
+    ("app.py", r', scopes=\("fell",\)', ""),
+    ("ops/loose_result.py", r"le=300", "le=301"),
+    ("errors.py", r"exit = 5", "exit = 6"),
+    ("routes.py", r"status=201", "status=202"),
+    ("mcp/tools.json", r'"dwarf"', '"small"'),
+    ("ops.json", r'"name": "unlisted"', '"name": "sound"'),
+    ("openapi.json", r'"maxLength": 5', '"maxLength": 6'),
+]
+
+# The op, the kind of finding, the surfaces at fault and the smallest input.
+FOUND = [
+    ("loose_bound", "verdict", {"cli flags", *REMOTE}, {"name": "a" * 9}),
+    ("tight_bound", "verdict", {"cli flags", *REMOTE}, {"rows": 40}),
+    ("other_default", "arguments", CLI | REMOTE, {}),
+    ("misread_flag", "verdict", {"cli flags"}, {"code": "1"}),
+    ("misread_query", "verdict", {"http route"}, {"code": "1"}),
+    ("hidden", "reach", {"http"}, {}),
+    ("hidden_argument", "verdict", REMOTE, {"force": True}),
+    ("unconfirmed", "confirmation", {"cli flags", *REMOTE}, {}),
+    ("unscoped", "reach", {"http", "mcp http"}, {}),
+    ("loose_result", "result", {"mcp stdio"}, {}),
+    ("other_exit", "form", {"cli flags"}, {}),
+    ("other_status", "form", {"http route"}, {}),
+    ("other_schema", "schema", MCP, None),
+    ("unlisted", "listing", {"http"}, None),
+    ("other_document", "schema", {"http"}, {"name": "a" * 6}),
+]
+
+
+def plant(package, edits):
+    for name, pattern, replacement in edits:
+        text, count = re.subn(pattern, replacement, (package / name).read_text(encoding="utf-8"))
+        assert count, f"{name} no longer has {pattern}"
+        (package / name).write_text(text, encoding="utf-8")
+
+
+def verify(folder, *argv):
+    verbset = App("verbset_api", folder)
+    return verbset.run("verify", "spec.yaml", "--out", ".", "--samples", 0, *argv, timeout=280)
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    app = build(tmp_path_factory.mktemp("faults"), SPEC)
+    plant(app.folder / app.package, EDITS)
+
+    done = verify(app.folder, "--json")
+    assert done.returncode == 1, done.stderr
+    return json.loads(done.stdout)
+
+
+def test_a_sound_package_passes_without_any_of_its_own_code(tmp_path):
+    build(tmp_path, SPEC, nowhere="open('imported', 'w').close()")
+    done = verify(tmp_path)
+
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.stdout.startswith("Every surface agrees with the spec (17 ops")
+    assert "[17/17]" in done.stderr
+    assert not (tmp_path / "imported").exists()
+
+
+@pytest.mark.parametrize(
+    ("op", "kind", "surfaces", "smallest"), FOUND, ids=[own[0] for own in FOUND]
+)
+def test_a_planted_fault_is_found(report, op, kind, surfaces, smallest):
+    findings = [own for own in report["findings"] if own["op"] == op]
+    assert findings
+    assert (findings[0]["kind"], findings[0].get("input")) == (kind, smallest)
+    assert {*findings[0]["surfaces"]} == surfaces
+
+
+def test_no_other_op_is_blamed(report):
+    assert {own["op"] for own in report["findings"]} == {own[0] for own in FOUND}
+
+
+def test_a_finding_has_each_surfaces_answer(report):
+    finding = next(own for own in report["findings"] if own["op"] == "misread_flag")
+    answers = {own["surface"]: own for own in finding["answers"]}
+
+    assert answers["cli flags"]["error"]["code"] == "invalid_arguments"
+    assert answers["cli flags"]["sent"].startswith("orchard misread-flag")
+    assert [answers[own]["arrived"] for own in REMOTE] == [{"code": "1"}] * 3
+
+
+def test_the_text_marks_the_surface_at_fault(report):
+    text = render(report)
+    assert re.search(r"(?m)^  ! cli flags +invalid_arguments: code: ", text)
+    assert re.search(r'(?m)^    mcp stdio +ran with \{"code": "1"\}$', text)
+
+
+@pytest.mark.slow
+def test_a_listing_that_fails_and_an_op_that_nothing_reaches(tmp_path):
+    spec = """
+        verbset: 1
+        name: orchard
+        ops:
+          pick: {reach: public, effect: read, args: {code: {type: string, pattern: "^(?=a)b"}}}
+    """
+    app = build(tmp_path, spec)
+    plant(tmp_path / app.package, [("ops.json", r'"name": "pick"', '"name": "stray"')])
+    report = json.loads(verify(tmp_path, "--json").stdout)
+
+    assert {own["kind"] for own in report["findings"]} >= {"listing"}
+    assert report["unreached"] == ["pick"]
+
+
+def test_a_package_that_is_missing_or_cannot_start_is_explained(tmp_path):
+    app = build(tmp_path, "{verbset: 1, name: orchard}")
+    plant(tmp_path / app.package, [("app.py", r"APP = ", "raise OSError('Uprooted.')\nAPP = ")])
+    done = verify(tmp_path)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "OSError: Uprooted." in done.stderr
+
+    shutil.rmtree(tmp_path / app.package)
+    assert "Run `verbset generate`" in verify(tmp_path).stderr
