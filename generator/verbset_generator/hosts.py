@@ -41,7 +41,7 @@ def warnings(spec: Spec) -> Iterator[Problem]:
     yield from _long_text(spec.place, "`mcp.instructions`", spec.mcp.instructions or "")
 
     for name, op in tools.items():
-        if not op.description:
+        if not op.description.strip():
             message = f"the tool {name} has no description, and a model picks tools by it"
             yield _warning(op.place, "no_description", message, "Add `description` to the op.")
         if is_listed:
@@ -88,9 +88,14 @@ def _schema(op: Op, name: str, schema: dict[str, Any]) -> Iterator[Problem]:
             hint = "Keep to 64 letters, digits, `_`, `.` and `-`."
             yield _warning(op.place, "unportable_name", message, hint)
 
-    if any(own.get("type") == "array" and "items" not in own for own in subschemas.walk(schema)):
+    if any(map(_lacks_items, subschemas.walk(schema))):
         message = f"{name} takes an array without `items`, which fails the request in VS Code"
         yield _warning(op.place, "array_without_items", message, "Add `items` to the schema.")
+
+
+def _lacks_items(schema: dict[str, Any]) -> bool:
+    types = schema.get("type")
+    return "array" in (types if isinstance(types, list) else [types]) and "items" not in schema
 
 
 def _past(limits: dict[int, str], amount: int) -> str | None:
