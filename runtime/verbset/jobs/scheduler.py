@@ -46,7 +46,7 @@ def _call_faults(dispatcher: Dispatcher, schedule: Schedule) -> list[Fault]:
 
     call = Call(schedule.op, dict(schedule.args), "schedule")
     try:
-        arguments.validate(op, call, dispatcher.settings)
+        arguments.validate(op, call)
     except InvalidArguments as error:
         for own in error.members["errors"]:
             steps = [
