@@ -1,9 +1,7 @@
 """One HTTP request and its response, apart from the server that carries them."""
 
-import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Callable, Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
@@ -85,26 +83,6 @@ class Exchange(ABC):
             if len(body) > limit:
                 raise TooLarge.request(limit)
         return bytes(body)
-
-    async def event(self, name: str, data: bytes) -> None:
-        """Send a server-sent event, whose data is one line of JSON."""
-        await self.write(b"event: %b\ndata: %b\n\n" % (name.encode(), data))
-
-    @asynccontextmanager
-    async def keep_alive(self) -> AsyncIterator[None]:
-        """Put comments in a stream of events, so that no proxy gives up on a silent one."""
-        beating = asyncio.create_task(self._beat())
-        try:
-            yield
-        finally:
-            beating.cancel()
-
-    async def _beat(self) -> None:
-        with suppress(OSError):
-            while True:
-                await asyncio.sleep(KEEP_ALIVE_SECONDS)
-                if self.begun:
-                    await self.write(b":\n\n")
 
     async def refuse(self, error: OpError, headers: Headers | None = None) -> None:
         own = {**PROBLEM, **(headers or {})}

@@ -33,7 +33,7 @@ def emit(classes: Classes) -> Iterator[File]:
     yield render(
         "client.py",
         "client",
-        base=needed.name("verbset.client", "BaseClient"),
+        base=needed.name("verbset.client.base", "BaseClient"),
         app=needed.own("app", "APP"),
         checking=needed.name("typing", "TYPE_CHECKING") if types else "",
         imports=needed.lines(),

@@ -1,6 +1,5 @@
-"""The library surface: the base of each generated `Client`, and `stream_bytes`."""
+"""The library surface. All but `stream_bytes` stands behind each generated `Client`."""
 
-from verbset.client.base import BaseClient
 from verbset.client.pieces import stream_bytes
 
-__all__ = ["BaseClient", "stream_bytes"]
+__all__ = ["stream_bytes"]

@@ -84,10 +84,15 @@ def _rate(app: Application, name: str, declared: str | None) -> Rate | None:
     if text is None or text == "off":
         return None
 
-    found = _RATE.fullmatch(text)
-    if found is None:
+    rate = parse_rate(text)
+    if rate is None:
         raise OpFailed(f"{app.variable(name)} takes a rate such as 120/minute, or off, not {text}.")
-    return Rate(int(found[1]), int(found[2] or 1) * _SECONDS[found[3]])
+    return rate
+
+
+def parse_rate(text: str) -> Rate | None:
+    found = _RATE.fullmatch(text)
+    return found and Rate(int(found[1]), int(found[2] or 1) * _SECONDS[found[3]])
 
 
 def _key(call: Call) -> str:

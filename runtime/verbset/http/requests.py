@@ -7,7 +7,7 @@ from urllib.parse import parse_qs
 from verbset import text, wire
 from verbset.call import Call, Peer
 from verbset.dispatch.dispatcher import Dispatcher
-from verbset.errors import OpError
+from verbset.errors import Fault, InvalidArguments, OpError
 from verbset.exchange import Exchange
 from verbset.http.routes import Route, variables
 
@@ -18,6 +18,10 @@ async def read_call(
     call = Call(op, {}, "http", exchange.caller, peer, exchange.address)
     call.confirmation = exchange.headers.get("confirmation")
     try:
+        if route is None and exchange.query:
+            # Were it ignored, `?dry_run=true` would run the op for real.
+            raise InvalidArguments.of([Fault((), "go in the body on this route, not in the query")])
+
         body = await exchange.read(dispatcher.request_limit(call))
         if route is not None and route.body is not None:
             call.arguments = {route.body: b64encode(body).decode()}

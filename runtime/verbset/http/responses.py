@@ -1,9 +1,12 @@
 """A call's outcome as an HTTP response, whole or as events."""
 
+import asyncio
+from contextlib import suppress
+
 from verbset import wire
 from verbset.call import Chunk, Event, Note, Peer, Progress, Result
 from verbset.errors import OpError
-from verbset.exchange import EVENTS, JSON, Exchange, Headers
+from verbset.exchange import EVENTS, JSON, KEEP_ALIVE_SECONDS, Exchange, Headers
 
 
 class Whole(Peer):
@@ -56,17 +59,28 @@ class Streamed(Peer):
     async def send(self, event: Event) -> None:
         name = {Progress: "progress", Note: "note", Chunk: "chunk"}[type(event)]
         data = {key: value for key, value in event._asdict().items() if value is not None}
-        await self._exchange.event(name, wire.encode(data))
+        await self._event(name, data)
 
     async def result(self, result: Result) -> None:
         await self.started()
-        await self._exchange.event("result", wire.encode(result.json))
+        await self._event("result", result.json)
 
     async def error(self, error: OpError) -> None:
         if self._exchange.begun:
-            await self._exchange.event("error", wire.encode(error.document))
+            await self._event("error", error.document)
         else:
             await self._exchange.refuse(error)
+
+    async def keep_alive(self) -> None:
+        """Write comments until cancelled, so that no proxy gives up on a silent stream."""
+        with suppress(OSError):
+            while True:
+                await asyncio.sleep(KEEP_ALIVE_SECONDS)
+                if self._exchange.begun:
+                    await self._exchange.write(b":\n\n")
+
+    async def _event(self, name: str, data: object) -> None:
+        await self._exchange.write(b"event: %b\ndata: %b\n\n" % (name.encode(), wire.encode(data)))
 
 
 def _typed(media_type: str) -> Headers:

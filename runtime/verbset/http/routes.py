@@ -31,7 +31,7 @@ class Router:
     """A tree of path segments, so that the thousandth route is found as soon as the first."""
 
     def __init__(self, routes: Iterable[Route]) -> None:
-        self.match = lru_cache(1024)(self._match)
+        self.match = lru_cache(256)(self._match)
         self._root = _Node()
         for route in routes:
             node = self._root

@@ -1,6 +1,6 @@
 """Routes a request to a listing, an op or a mounted surface, once it has passed the guards."""
 
-from asyncio import CancelledError
+from asyncio import CancelledError, create_task
 from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 
@@ -112,8 +112,12 @@ class HttpSurface:
         await self._call(exchange, segments(exchange.path)[1], Whole(exchange))
 
     async def _stream(self, exchange: Exchange) -> None:
-        async with exchange.keep_alive():
-            await self._call(exchange, segments(exchange.path)[1], Streamed(exchange))
+        reply = Streamed(exchange)
+        beating = create_task(reply.keep_alive())
+        try:
+            await self._call(exchange, segments(exchange.path)[1], reply)
+        finally:
+            beating.cancel()
 
     async def _call(
         self, exchange: Exchange, op: str, reply: Whole | Streamed, route: Route | None = None

@@ -5,10 +5,14 @@ from collections.abc import Awaitable, Callable
 
 from aiohttp import HttpVersion11, web
 from aiohttp.http import HttpProcessingError
+from aiohttp.http_exceptions import LineTooLong
 
 from verbset import wire
-from verbset.errors import Fault, InvalidArguments
+from verbset.errors import Fault, InvalidArguments, TooLarge
 from verbset.exchange import PROBLEM, Exchange, Headers
+
+# Twice aiohttp's own, which a token that lists many groups can pass.
+_LONGEST_LINE = 16384
 
 
 class _AiohttpExchange(Exchange):
@@ -21,15 +25,15 @@ class _AiohttpExchange(Exchange):
         self.headers = request.headers
         self.address = request.remote
         self.on_loopback = on_loopback
-        self._awaits_leave = self.headers.get("expect", "").lower() == "100-continue"
+        self._expects_continue = self.headers.get("expect", "").lower() == "100-continue"
 
     async def receive(self) -> bytes:
         request = self._request
         if request.content.at_eof():
             return b""
 
-        if self._awaits_leave and request.version >= HttpVersion11:
-            self._awaits_leave = False
+        if self._expects_continue and request.version >= HttpVersion11:
+            self._expects_continue = False
             await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
             request.writer.output_size = 0
 
@@ -78,9 +82,10 @@ class _Connection(web.RequestHandler):
             return super().handle_error(request, status, exc, message)
 
         # aiohttp would log and send back the line that it could not read, token and all.
-        response = web.Response(
-            status=400, headers=PROBLEM, body=wire.encode(_malformed().document)
-        )
+        too_long = f"The URL or a header is longer than the limit of {_LONGEST_LINE} bytes."
+        error = TooLarge(too_long) if isinstance(exc, LineTooLong) else _malformed()
+        body = wire.encode(error.document)
+        response = web.Response(status=error.status, headers=PROBLEM, body=body)
         response.force_close()
         return response
 
@@ -96,8 +101,14 @@ class Server(web.Server):
         super().__init__(answer, handler_cancellation=True)
 
     def __call__(self) -> web.RequestHandler:
-        loop = asyncio.get_running_loop()
-        return _Connection(self, loop=loop, access_log=None, auto_decompress=False)  # type: ignore[arg-type]
+        return _Connection(
+            self,
+            loop=asyncio.get_running_loop(),
+            access_log=None,  # type: ignore[arg-type]
+            auto_decompress=False,
+            max_line_size=_LONGEST_LINE,
+            max_field_size=_LONGEST_LINE,
+        )
 
     @property
     def has_unsent(self) -> bool:

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import platformdirs
 
+__all__ = ["cache", "config", "data", "live"]
+
 
 def config(name: str) -> Path:
     """`<NAME>_CONFIG_DIR`, or the user's config folder for the application called `name`."""

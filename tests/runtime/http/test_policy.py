@@ -153,6 +153,16 @@ def test_a_malformed_request_leaks_no_token(server):
     assert "t0ken" not in answer + server.log
 
 
+def test_a_long_token_is_read_and_a_longer_one_is_too_large(server):
+    def send(length):
+        return server.call("notice", headers={**ADA, "Authorization": "t0ken" * (length // 5)})
+
+    assert send(12_000).status_code == 200
+    refused = send(20_000)
+    assert (refused.status_code, refused.json()["code"]) == (413, "too_large")
+    assert "t0ken" not in refused.text + server.log
+
+
 def test_an_interceptor_wraps_every_surface(server, depot):
     arguments = {"value": "contraband"}
     document = server.call("echo", arguments, headers=ADA).json()

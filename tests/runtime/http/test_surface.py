@@ -107,6 +107,21 @@ def test_a_bad_path_or_query_is_refused(server, target, detail):
     assert detail in response.json()["detail"]
 
 
+@pytest.mark.parametrize("path", ["/ops/count", "/ops/count/stream"])
+def test_a_query_is_not_ignored_where_only_the_body_is_read(server, path):
+    response = server.client.post(f"{path}?fail=true", json={"to": 1})
+    assert refusal(response) == "invalid_arguments"
+    assert "not in the query" in response.json()["detail"]
+
+
+def test_a_client_that_waits_for_leave_to_send_gets_it(server):
+    with connect(server, "/ops/echo", headers="Expect: 100-continue\r\n", length=11) as connection:
+        answer = connection.makefile("rb")
+        assert answer.readline() + answer.readline() == b"HTTP/1.1 100 Continue\r\n\r\n"
+        connection.sendall(b'{"value":1}')
+        assert answer.readline().startswith(b"HTTP/1.1 200")
+
+
 def test_a_wrong_method_or_path(server):
     response = server.client.put("/crates/1")
     assert refusal(response) == "method_not_allowed"

@@ -10,6 +10,7 @@ import httpx
 import pytest
 from starlette.applications import Starlette
 from starlette.routing import Mount
+from starlette.testclient import TestClient
 
 from tests.harness import build, eventually
 from tests.runtime.http.servers import Gate, connect, events, rpc
@@ -160,6 +161,24 @@ def test_sigterm_lets_calls_finish(depot, carrier, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM to catch")
+def test_sigterm_waits_for_a_slow_reader_of_a_large_reply(depot):
+    body = json.dumps({"name": "n" * 900_000, "scan": ""}).encode()
+    with depot.serve("--no-auth", "--drain", "60") as server, socket.socket() as connection:
+        url = urlsplit(server.url)
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, 536)
+        connection.connect((url.hostname, url.port))
+        head = f"POST /ops/upload HTTP/1.1\r\nHost: {url.netloc}\r\nContent-Length: {len(body)}"
+        connection.sendall(f"{head}\r\n\r\n".encode() + body)
+        eventually(lambda: "op=upload" in server.log)
+
+        server.process.terminate()
+        eventually(lambda: "the depot is closed" in server.log)
+        reply = connection.makefile("rb").read().partition(b"\r\n\r\n")[2]
+        assert len(json.loads(reply)["name"]) == 900_000
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM to catch")
 def test_past_the_deadline_calls_are_told_so(depot, tmp_path):
     gates = [Gate(tmp_path, name) for name in ("whole", "thread", "stream", "mcp")]
     with depot.serve("--no-auth", "--drain", "0.2") as server, ThreadPoolExecutor() as pool:
@@ -194,6 +213,12 @@ async def test_a_mount_that_hears_of_no_start_up_opens_at_its_first_request(depo
     assert capsys.readouterr().err.count("the depot is open") == 1
     async with ops.lifespan():
         pass
+
+
+def test_a_mount_outlives_the_event_loop_of_each_test_request(depot):
+    client = TestClient(Starlette(routes=[Mount("/api", depot.load().asgi(no_auth=True))]))
+    for value in range(2):
+        assert client.post("/api/ops/echo", json={"value": value}).json() == value
 
 
 def test_served_by_itself_it_follows_the_servers_lifespan(depot, scoped):

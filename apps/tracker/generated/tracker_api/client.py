@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from verbset.client import BaseClient
+from verbset.client.base import BaseClient
 from verbset.fields import MISSING
 
 from .app import APP
