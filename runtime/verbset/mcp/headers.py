@@ -8,11 +8,13 @@ from base64 import b64decode
 from decimal import Decimal
 from typing import Any
 
-from verbset.exchange import Headers
+from multidict import MultiMapping
+
 from verbset.mcp import protocol
 from verbset.mcp.request import Request
 from verbset.mcp.server import Server
 
+_BASE64 = re.compile(r"=\?base64\?(.*)\?=")
 _NAMED_BY = {
     "tools/call": "name",
     "prompts/get": "name",
@@ -23,21 +25,21 @@ _NAMED_BY = {
 }
 
 
-def check(server: Server, request: Request, headers: Headers) -> None:
+def check(server: Server, request: Request, headers: MultiMapping[str]) -> None:
     message = request.message
     protocol.require_envelope(message)
 
-    version = message.meta[protocol.VERSION_KEY]
-    for name, value in (("MCP-Protocol-Version", version), ("Mcp-Method", message.method)):
-        if headers.get(name.lower(), "").strip() != value:
-            raise _mismatch(name)
+    if headers.get("MCP-Protocol-Version", "").strip() != message.meta[protocol.VERSION_KEY]:
+        raise _mismatch("MCP-Protocol-Version")
+    if headers.get("Mcp-Method", "").strip() != message.method:
+        raise _mismatch("Mcp-Method")
+    if message.method not in _NAMED_BY:
+        return
 
-    if message.method in _NAMED_BY:
-        _require(headers, "Mcp-Name", message.text(_NAMED_BY[message.method]))
+    named = message.text(_NAMED_BY[message.method])
+    _require(headers, "Mcp-Name", named)
 
-    tool = (
-        server.catalog.tools.get(message.text("name")) if message.method == "tools/call" else None
-    )
+    tool = server.catalog.tools.get(named) if message.method == "tools/call" else None
     if tool is not None and tool.headers and server.offers(tool.op, request):
         for name, path in tool.headers.items():
             _require(headers, f"Mcp-Param-{name}", _at(path, message.params.get("arguments")))
@@ -49,8 +51,8 @@ def _at(path: tuple[str, ...], value: Any) -> Any:
     return value
 
 
-def _require(headers: Headers, name: str, value: Any) -> None:
-    header = headers.get(name.lower())
+def _require(headers: MultiMapping[str], name: str, value: Any) -> None:
+    header = headers.get(name)
     if header is None:
         # An object or an array has no header form; dispatch refuses it for its type.
         agrees = not isinstance(value, str | int | float)
@@ -62,16 +64,18 @@ def _require(headers: Headers, name: str, value: Any) -> None:
 
 
 def _says(text: str, value: Any) -> bool:
+    if isinstance(value, str):
+        return text == value
     if isinstance(value, bool):
         return text == str(value).lower()
     if isinstance(value, int | float):
         is_number = re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", text) is not None
         return is_number and Decimal(text) == Decimal(str(value))
-    return bool(text == value)
+    return False
 
 
 def _decode(name: str, header: str) -> str:
-    found = re.fullmatch(r"=\?base64\?(.*)\?=", header)
+    found = _BASE64.fullmatch(header)
     try:
         return b64decode(found[1], validate=True).decode() if found else header
     except ValueError:

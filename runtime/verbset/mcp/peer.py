@@ -98,15 +98,19 @@ class ModernPeer(_Client):
 
     def __init__(self, request: Request, call: Call, signer: Signer) -> None:
         message = request.message
-        level = message.meta.get(f"{protocol.PREFIX}logLevel")
+        level = message.meta.get(protocol.LOG_LEVEL_KEY)
         super().__init__(request, None if level is None else protocol.require_log_level(level))
 
         # As the client sent it, whatever is added to it later.
         self._call = Call(call.op, call.arguments, call.surface, call.caller)
         self._signer = signer
-        self._purpose = f"state of {message.method}"
         self._open: dict[str, Question] = {}
-        self._answers = self._recall()
+        is_repeat = "requestState" in message.params or "inputResponses" in message.params
+        self._answers = self._recall() if is_repeat else {}
+
+    @property
+    def _purpose(self) -> str:
+        return f"state of {self._request.message.method}"
 
     async def ask(self, questions: Mapping[str, Question]) -> Mapping[str, Any]:
         unanswered = {key: own for key, own in questions.items() if key not in self._answers}

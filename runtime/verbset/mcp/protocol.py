@@ -19,6 +19,7 @@ PREFIX = "io.modelcontextprotocol/"
 TASKS = f"{PREFIX}tasks"
 VERSION_KEY = f"{PREFIX}protocolVersion"
 CAPABILITIES_KEY = f"{PREFIX}clientCapabilities"
+LOG_LEVEL_KEY = f"{PREFIX}logLevel"
 LOG_LEVELS = ("debug", "info", "notice", "warning", "error", "critical", "alert", "emergency")
 
 PARSE_ERROR = -32700
@@ -141,9 +142,10 @@ def is_id(value: Any) -> bool:
 
 
 def require_envelope(message: Message) -> None:
-    for key, kind in ((VERSION_KEY, str), (CAPABILITIES_KEY, dict)):
-        if not isinstance(message.meta.get(key), kind):
-            raise RpcError(INVALID_PARAMS, f"params._meta needs {key}.", status=400)
+    if not isinstance(message.meta.get(VERSION_KEY), str):
+        raise RpcError(INVALID_PARAMS, f"params._meta needs {VERSION_KEY}.", status=400)
+    if not isinstance(message.meta.get(CAPABILITIES_KEY), dict):
+        raise RpcError(INVALID_PARAMS, f"params._meta needs {CAPABILITIES_KEY}.", status=400)
 
 
 def require_version(version: str) -> None:

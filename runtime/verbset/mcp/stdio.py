@@ -147,6 +147,7 @@ def takes_slot(message: Message) -> bool:
 
 
 def serve(app: Application, *, quiet: bool = False) -> int:
+    streams.open_missing()
     stream = Stream.standard(Server(app))
     if app.mcp_on_start:
         print(resolve(app.mcp_on_start)(), file=sys.stderr)

@@ -1,6 +1,7 @@
 """`tools/call` as a call, and its outcome as a tool result."""
 
 import json
+from collections.abc import Awaitable
 from functools import partial
 from typing import Any
 
@@ -34,12 +35,12 @@ async def call_tool(server: Server, request: Request) -> Answer:
         return outcomes.tool_error(error.document)
 
 
-async def call_named(
+def call_named(
     server: Server, request: Request, name: str, arguments: dict[str, Any]
-) -> Answer:
+) -> Awaitable[Answer]:
     tool = server.catalog.tools.get(name, _NO_TOOL)
     run = partial(_run, server, request, tool)
-    return await calling.perform(server, request, tool.op, arguments, run)
+    return calling.perform(server, request, tool.op, arguments, run)
 
 
 async def _run(server: Server, request: Request, tool: Tool, call: Call) -> Answer:

@@ -20,7 +20,7 @@ def main(app: Application, argv: list[str]) -> int:
 
     parser = _parser(f"{app.name} mcp", "Serve the public ops to an MCP host, on stdio.")
     parser.epilog = f"`{app.name} mcp config` prints the entry for a host's settings."
-    parser.add_argument("--quiet", action="store_true", help="log no line for each call")
+    parser.add_argument("--quiet", action="store_true", help="Log no line for each call.")
     options = parser.parse_args(argv)
     if options.attach is None:
         return stdio.serve(app, quiet=options.quiet)
@@ -33,8 +33,10 @@ def _config(app: Application, argv: list[str]) -> int:
     from verbset.mcp.hosts import HOSTS, settings
 
     parser = _parser(f"{app.name} mcp config", "Print the entry for an MCP host's settings.")
-    parser.add_argument("host", nargs="?", choices=HOSTS, default="claude", help="default claude")
-    parser.add_argument("--url", help="point the host at a running server's /mcp instead")
+    parser.add_argument(
+        "host", nargs="?", choices=HOSTS, default="claude", help="The host; claude by default."
+    )
+    parser.add_argument("--url", help="Point the host at a running server's /mcp instead.")
     options = parser.parse_args(argv)
     if options.url and options.attach:
         parser.error("--attach works on stdio only; leave out it or --url")
@@ -46,8 +48,8 @@ def _config(app: Application, argv: list[str]) -> int:
 
 
 def _parser(command: str, description: str) -> "ArgumentParser":
-    from argparse import ArgumentParser
+    from verbset.options import CommandParser
 
-    parser = ArgumentParser(prog=command, description=description, allow_abbrev=False)
-    parser.add_argument("--attach", metavar="auto|NAME", help="send calls into a live process")
+    parser = CommandParser(prog=command, description=description, allow_abbrev=False)
+    parser.add_argument("--attach", metavar="auto|NAME", help="Send calls into a live process.")
     return parser

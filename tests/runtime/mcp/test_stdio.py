@@ -325,6 +325,24 @@ def test_a_listing_is_one_line_even_from_a_checkout_with_crlf(narrow):
     assert reply["result"] == json.loads(file.read_bytes())
 
 
+@posix
+def test_a_closed_input_is_an_empty_one(shelf):
+    command = ["sh", "-c", '"$@" <&-', "sh", *shelf.command, "mcp"]
+    done = subprocess.run(command, env=shelf.env, capture_output=True, check=False)
+
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+
+
+def test_replies_of_every_size_and_from_both_threads_stay_whole(shelf):
+    sizes = [1, 3900, 4100, 70_000, 20] * 40
+    calls = (echo(id, b'{"text": "%b"}' % (b"x" * size)) for id, size in enumerate(sizes))
+    replies, _ = piped(shelf, *(call + line("ping", "ping") for call in calls))
+
+    echoed = sorted((own["id"], len(text(own))) for own in replies if own["id"] != "ping")
+    assert echoed == list(enumerate(sizes))
+    assert len(replies) == 2 * len(sizes)
+
+
 def test_an_alias_starts_the_server(shelf):
     assert json.loads(shelf.run("--mcp-server", input=line(1, "ping")).stdout)["result"] == {}
 
