@@ -41,7 +41,7 @@ def start(stack: ExitStack, log: Path, *command: str | Path) -> str:
     stack.callback(process.terminate)
 
     while process.poll() is None:
-        if found := re.search(r"listening on (http://[\d.:]+)\s", log.read_text("utf-8"), re.I):
+        if found := re.search(r"listening on (http://[\d.:]+)\s", log.read_text("utf-8")):
             return found[1]
         time.sleep(0.05)
     sys.exit(f"The {log.stem} did not start:\n{log.read_text('utf-8')}")

@@ -176,6 +176,7 @@ ops:
         total: integer
     errors: []
     http: GET /assets
+    cli: {render: "assets.rendering:assets"}
 
   get_asset:
     <<: *reading

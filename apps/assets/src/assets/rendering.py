@@ -9,6 +9,11 @@ def text(result: Result) -> str:
     return str(result["text"])
 
 
+def assets(result: Result) -> Result:
+    columns = ("assetId", "releaseId", "kind", "title")
+    return result | {"assets": [{key: own[key] for key in columns} for own in result["assets"]]}
+
+
 def evidence(result: Result) -> str:
     pieces = [f"{own['title']} ({own['citationId']})\n{own['text']}" for own in result["evidence"]]
     return "\n\n".join(pieces) or "Nothing that you may see matches."

@@ -42,4 +42,5 @@ PARSER = Parser(
         "Find released prompts, work instructions, capability packs and "
         "skills. An empty query lists them."
     ),
+    render="assets.rendering:assets",
 )

@@ -1,0 +1,238 @@
+import asyncio
+import json
+import sqlite3
+from contextlib import closing
+from typing import get_args
+
+import pytest
+from assets_api.models import Action
+
+QUESTION = "When do deploys of Harbour leave?"
+PROMPT = {"assetId": "engineering.incident-summary"}
+PACK = {"assetId": "engineering.on-call"}
+CONFIRMED = {
+    "run_prompt": {**PROMPT, "variables": {"service": "Harbour"}},
+    "track_pack": {**PACK, "part": "engineering.rollback"},
+    "fork_asset": {**PACK, "space": "engineering"},
+    "give_feedback": {**PROMPT, "helpful": True, "comment": "Short."},
+}
+UNCONFIRMED = {
+    "find_release": {"query": "roll back"},
+    "render_prompt": CONFIRMED["run_prompt"],
+    "follow_instruction": {"assetId": "engineering.rollback", "step": 2},
+}
+
+
+def stored(api, *tables):
+    with closing(sqlite3.connect(api.database)) as sql:
+        return [sql.execute(f"SELECT * FROM {table}").fetchall() for table in tables]
+
+
+async def test_the_answer_streams_while_the_model_is_still_writing(api, model, monkeypatch):
+    monkeypatch.setenv("ASSETS_API_MODEL_KEY", "sesame")
+    heard, chunks = asyncio.Event(), []
+    model.script = [model.delta("At 10:00 ["), heard.wait, model.delta("1]."), "[DONE]"]
+
+    def on_chunk(text):
+        chunks.append(text)
+        heard.set()
+
+    result = await api("ask", question=QUESTION, options={"on_chunk": on_chunk})
+    assert chunks == ["At 10:00 [", "1]."]
+    assert result["parts"] == [{"text": "At 10:00 "}, {"text": "[1]", "citation": 1}, {"text": "."}]
+    assert model.keys == ["Bearer sesame"]
+
+    cited = await api("open_citation", citationId=result["citations"][0]["citationId"])
+    assert f'[1] "Deploying: {cited["text"]}"' in model.requests[0]["messages"][-1]["content"]
+
+
+async def test_a_marker_that_was_not_declared_stays_plain_text(api, model):
+    model.says("Yes [2], and [99] [0] [02] [x].")
+    result = await api("ask", question=QUESTION)
+    assert result["answer"] == "Yes [2], and [99] [0] [02] [x]."
+    assert [part for part in result["parts"] if "citation" in part] == [
+        {"text": "[2]", "citation": 2}
+    ]
+
+
+async def test_without_a_model_the_answer_is_the_passages_and_their_markers_are_text(api):
+    await api.load(sources=[{"id": "handbook.tea", "title": "Tea", "text": "Brew it [1] long."}])
+    result = await api("ask", question="How long to brew?")
+    assert result["mode"] == "passages"
+    assert result["parts"] == [{"text": "Brew it [1] long. "}, {"text": "[1]", "citation": 1}]
+
+    replayed = await api("replay_transcript", transcriptId=result["transcriptId"])
+    assert replayed["turns"][0]["parts"] == result["parts"]
+    assert "Brew it" not in repr(stored(api, "transcripts", "turns"))
+
+
+@pytest.mark.parametrize("question", ["What is the capital of Peru?", "Skerry Cloud?", "harvest"])
+async def test_with_no_evidence_the_model_is_not_called(api, model, question):
+    result = await api("ask", question=question)
+    assert (result["mode"], result["citations"], model.requests) == ("no_evidence", [], [])
+
+
+async def test_the_model_gets_only_what_the_caller_may_see(api, model):
+    for user in ("joan", "ada"):
+        await api("ask", user, question="Who hosts Harbour?")
+    for_joan, for_ada = map(json.dumps, model.requests)
+    assert "Harbour is hosted by Skerry Cloud" in for_joan
+    assert "Platform operates Harbour" in for_ada
+    assert "Skerry" not in for_ada
+
+
+async def test_the_prompt_is_bounded_however_much_is_known_and_said(api, model):
+    names = [f"Gull{number}" for number in range(40)]
+    entities = [
+        {"name": own, "description": "d" * 1000, "sources": ["handbook.a"]} for own in names
+    ]
+    text = "\n\n".join(f"{number} {' '.join(names * 9)}" for number in range(20))
+    await api.load(sources=[{"id": "handbook.a", "title": "A", "text": text}], entities=entities)
+    model.says("long [1] " * 2000)
+
+    transcript = {}
+    for number in range(7):
+        result = await api("ask", question=f"Turn{number} " + "Gull1 " * 330, **transcript)
+        transcript = {"transcriptId": result["transcriptId"]}
+
+    _, *window, _ = messages = model.requests[-1]["messages"]
+    assert sum(len(message["content"]) for message in messages) < 15_000
+    assert [own["content"][:5] for own in window[::2]] == ["Turn2", "Turn3", "Turn4", "Turn5"]
+    assert "[1]" not in json.dumps(window)
+    assert "Gull2" not in repr(stored(api, "transcripts", "turns"))
+
+
+async def test_what_is_revoked_leaves_citations_replays_and_the_window(api, model):
+    model.says("It costs 48,000 [1].")
+    first = await api("ask", "joan", question="Skerry")
+    transcript = {"transcriptId": first["transcriptId"]}
+    await api("ask", "joan", question="A day off?", **transcript)
+    assert "48,000" in json.dumps(model.requests[-1])
+
+    await api("revoke", user="joan", space="finance")
+    cited = {"citationId": first["citations"][0]["citationId"]}
+    assert (await api.fails("open_citation", "joan", **cited)).code == "not_found"
+
+    model.says("Yes [1].")
+    await api("ask", "joan", question="A day off?", **transcript)
+    replayed = await api("replay_transcript", "joan", **transcript)
+    assert [turn["mode"] for turn in replayed["turns"]] == ["withheld", "withheld", "model"]
+    assert "48,000" not in json.dumps([model.requests[-1], replayed])
+
+
+async def test_a_transcript_is_its_authors_alone(api):
+    own = {"transcriptId": (await api("ask", question=QUESTION))["transcriptId"]}
+    for op, more in [
+        ("replay_transcript", {}),
+        ("rename_transcript", {"title": "Mine"}),
+        ("delete_transcript", {}),
+        ("ask", {"question": QUESTION}),
+    ]:
+        assert (await api.fails(op, "joan", **own, **more)).code == "not_found"
+    assert await api("list_transcripts", "joan") == {"transcripts": []}
+
+    renamed = await api("rename_transcript", **own, title="Deploys")
+    assert await api("list_transcripts") == {"transcripts": [renamed | {"title": "Deploys"}]}
+    await api("delete_transcript", **own)
+    assert stored(api, "transcripts", "turns") == [[], []]
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        (['{"choices": [{"delta": {"content": "At"}}]}'], "broke off"),
+        (['{"error": {"message": "Deploys of Harbour"}}'], "an error in place of text"),
+        (["<html>"], "an error in place of text"),
+        (['{"choices": [{"delta": {"content": 7}}]}'], "an error in place of text"),
+        (['{"choices": []}', "[DONE]"], "no text"),
+        ([json.dumps({"choices": [{"delta": {"content": "x" * 9000}}]})] * 3, "runs past"),
+    ],
+)
+async def test_a_faulty_stream_is_an_error_and_records_nothing(api, model, script, cause):
+    model.script = script
+    error = await api.fails("ask", question=QUESTION)
+    assert (error.code, cause in error.detail) == ("model_failed", True)
+    assert stored(api, "transcripts", "turns") == [[], []]
+
+
+async def test_an_endpoint_that_refuses_or_is_gone_is_an_error_in_our_own_words(api, model):
+    model.status = 429
+    refused = await api.fails("ask", question=QUESTION)
+    assert refused.detail == "The model's endpoint answers 429."
+
+    await model.server.close()
+    gone = await api.fails("ask", question=QUESTION)
+    assert gone.detail == "The call to the model failed (ConnectError)."
+
+
+@pytest.mark.parametrize("texts", [[], ["At"]])
+async def test_a_model_that_stalls_times_out(api, model, monkeypatch, texts):
+    monkeypatch.setenv("ASSETS_API_MODEL_SECONDS", "0.3")
+    model.script = [*map(model.delta, texts), asyncio.Event().wait]
+    assert (await api.fails("ask", question=QUESTION)).code == "model_timeout"
+
+
+async def test_an_action_that_the_model_asks_for_does_not_run(api, model):
+    tables = ("grants", "drafts", "releases", "withdrawals", "feedback", "progress")
+    before = stored(api, *tables)
+    calls = [
+        {"function": {"name": op, "arguments": json.dumps(own)}} for op, own in CONFIRMED.items()
+    ]
+    model.script = [model.delta("Done.", tool_calls=calls), "[DONE]"]
+
+    result = await api("ask", question="Withdraw the deploy rollback")
+    assert stored(api, *tables) == before
+    assert ["tools" in request for request in model.requests] == [False]
+    assert result["offers"][0]["actions"] == ["follow_instruction", "fork_asset", "give_feedback"]
+
+
+async def test_an_action_changes_nothing_and_calls_no_model_until_it_is_confirmed(api, model):
+    tables = ("drafts", "feedback", "progress")
+    assert {*CONFIRMED, *UNCONFIRMED} == set(get_args(Action))
+
+    def effects():
+        return stored(api, *tables), len(model.requests)
+
+    for op, arguments in (CONFIRMED | UNCONFIRMED).items():
+        before = effects()
+        if op in CONFIRMED:
+            error = await api.fails(op, options={"confirm": False}, **arguments)
+            assert (error.code, effects()) == ("confirmation_required", before)
+        await api(op, options={"confirm": op in CONFIRMED}, **arguments)
+        assert (effects() != before) == (op in CONFIRMED)
+
+
+async def test_each_action_does_what_it_says(api, model):
+    assert (await api("find_release", query="roll back"))["steps"][0] == "Tell the Platform team."
+    step = await api("follow_instruction", **UNCONFIRMED["follow_instruction"])
+    assert (step["text"], step["steps"]) == ("Run `harbour rollback`.", 3)
+
+    assert (await api("run_prompt", **CONFIRMED["run_prompt"]))["text"] == "Twice a day [1]."
+    assert "incident of Harbour" in model.requests[0]["messages"][0]["content"]
+
+    progress = await api("track_pack", **CONFIRMED["track_pack"])
+    assert [part["assetId"] for part in progress["done"]] == ["engineering.rollback"]
+    assert (await api("pack_progress", "joan", **PACK))["done"] == []
+    assert (await api("track_pack", **CONFIRMED["track_pack"], done=False))["done"] == []
+
+    await api("give_feedback", **CONFIRMED["give_feedback"])
+    (feedback,) = (await api("list_feedback", organization="north"))["feedback"]
+    assert feedback == {**CONFIRMED["give_feedback"], "releaseId": "r1", "user": "ada"}
+
+
+async def test_a_fork_is_a_draft_without_the_parts_that_its_author_is_denied(api):
+    await api("grant", user="ada", organization="north", space="sandbox", role="author")
+    pack = await api("fork_asset", **PACK, space="sandbox")
+    skill = await api("fork_asset", assetId="engineering.release-notes", space="sandbox")
+    assert (await api.fails("get_asset", assetId="sandbox.on-call")).code == "not_found"
+
+    await api.release(pack, skill)
+    await api("grant", user="joan", organization="north", space="sandbox")
+    found = await api("resolve_asset_relations", "joan", assetId="sandbox.on-call")
+    assert [own["relation"] for own in found["relations"]] == ["includes"] * 2 + ["forked_from"]
+
+    fork, original = [
+        await api("download_skill", assetId=f"{space}.release-notes", releaseId="r1")
+        for space in ("sandbox", "engineering")
+    ]
+    assert fork == original

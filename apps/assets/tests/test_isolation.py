@@ -1,0 +1,214 @@
+"""Walks all that the gateway lists, as a user of each organization."""
+
+import asyncio
+import json
+import re
+from base64 import b64encode
+
+import pytest
+from assets.skills import archives
+from assets.skills.files import File
+
+from tests.node import needs_node
+
+pytestmark = [pytest.mark.slow, needs_node]
+
+KINDS = ["prompt", "instruction", "pack", "skill"]
+USERS = {"north": "ada", "south": "grace"}
+
+
+def skill(name, text):
+    return {"SKILL.md": File(f"---\nname: {name}\ndescription: Topic {text}.\n---\n".encode())}
+
+
+async def plant(operator, organization, space, mark, prefix):
+    """Load an asset of each kind, whose every text has `mark`."""
+    folder = operator.folder / mark
+    folder.mkdir()
+    (folder / "SKILL.md").write_bytes(skill(f"{prefix}-skill", mark)["SKILL.md"].content)
+
+    links = [{"relation": "includes", "assetId": f"{space}.{prefix}-prompt"}]
+    bodies = {
+        "prompt": {"template": mark},
+        "instruction": {"steps": [mark]},
+        "pack": {"links": links},
+    }
+    assets = [
+        {"id": f"{space}.{prefix}-{kind}", "kind": kind, "title": f"Topic {mark}", **body}
+        for kind, body in bodies.items()
+    ]
+    assets.append({"kind": "skill", "space": space, "folder": mark})
+    return await operator.load(organization=organization, assets=assets)
+
+
+async def settle(operator, organization, user, space, mark):
+    """Release assets and load knowledge for one user, and give the ids of all that is theirs."""
+    await operator("grant", user=user, organization=organization, space=space, role="author")
+    await operator.release(*await plant(operator, organization, space, mark, mark))
+    behind = {"sources": [f"{space}.{mark}"]}
+    await operator.load(
+        organization=organization,
+        sources=[{"id": f"{space}.{mark}", "title": mark, "text": f"Topic {mark}."}],
+        entities=[{"name": mark, "description": mark, **behind}],
+        relations=[{"subject": mark, "predicate": "is", "object": mark, **behind}],
+    )
+
+    evidence = (await operator("search_knowledge", user, query=mark))["evidence"]
+    assert [piece["kind"] for piece in evidence] == ["passage", "entity", "relation"]
+    transcript = await operator("ask", user, question=f"Topic {mark}?")
+    return values(space, mark, [own["citationId"] for own in evidence], transcript["transcriptId"])
+
+
+def values(space, prefix, citations=("0" * 16,) * 3, transcript="0" * 16, release="r1"):
+    """A value for every argument, once for each kind of asset."""
+    return [
+        {
+            "assetId": f"{space}.{prefix}-{kind}",
+            "part": f"{space}.{prefix}-prompt",
+            "releaseId": release,
+            "space": space,
+            "citationId": citations[number % 3],
+            "transcriptId": transcript,
+            "query": "topic",
+            "question": "topic",
+            "prefix": space,
+            "title": "Renamed",
+            "helpful": True,
+        }
+        for number, kind in enumerate(KINDS)
+    ]
+
+
+@pytest.fixture(scope="module")
+def owned(deployment):
+    async def fill(operator):
+        owned = {"denied": await settle(operator, "north", "joan", "deniedmark", "deniedmark")}
+        for organization, user in USERS.items():
+            space = mark = f"{organization}mark"
+            owned[organization] = await settle(operator, organization, user, space, mark)
+            # Drafts of new assets, and approved drafts of those that are released.
+            await plant(operator, organization, space, f"draftmark{organization}1", "draftmark")
+            for own in await plant(
+                operator, organization, space, f"draftmark{organization}2", mark
+            ):
+                await operator("review", draftId=own["draftId"], verdict="approved", reviewer="x")
+        return owned
+
+    return asyncio.run(fill(deployment.operator))
+
+
+class Walker:
+    def __init__(self, deployment, user):
+        self.http = deployment.gateway.client
+        self.headers = deployment.headers(user)
+        self.tools = self.rpc("tools/list").json()["result"]["tools"]
+        self.prompts = self.rpc("prompts/list").json()["result"]["prompts"]
+        self.templates = self.rpc("resources/templates/list").json()["result"]["resourceTemplates"]
+        self.paths = self.http.get("/openapi.json", headers=self.headers).json()["paths"]
+        self.ops = self.http.get("/ops", headers=self.headers).json()["ops"]
+
+    def rpc(self, method, **params):
+        message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+        return self.http.post("/mcp", json=message, headers=self.headers)
+
+    def request(self, method, path, **body):
+        response = self.http.request(method, path, headers=self.headers, **body)
+        if response.status_code == 428:
+            headers = {**self.headers, "Confirmation": response.json()["confirmation"]}
+            response = self.http.request(method, path, headers=headers, **body)
+        return response
+
+    def walk(self, given):
+        """Each call's name, its status and its answer."""
+        answers = {}
+        for name, response in self._calls(given):
+            text = response.text
+            if response.headers["content-type"] == "application/zip":
+                text = repr(archives.unpack(response.content))
+            # A resource's error repeats the URI that was asked for, and each draft's id is new.
+            answers[name] = response.status_code, re.sub(r'"(uri|draftId)":"[^"]*"', "", text)
+        return answers
+
+    def _calls(self, given):
+        def having(names):
+            return {name: given[name] for name in names if name in given}
+
+        for tool in self.tools:
+            arguments = having(tool["inputSchema"]["properties"])
+            yield tool["name"], self.rpc("tools/call", name=tool["name"], arguments=arguments)
+
+        references = []
+        for prompt in self.prompts:
+            arguments = having(argument["name"] for argument in prompt["arguments"])
+            yield prompt["name"], self.rpc("prompts/get", name=prompt["name"], arguments=arguments)
+            references += [
+                ({"type": "ref/prompt", "name": prompt["name"]}, own) for own in arguments
+            ]
+        for template in (own["uriTemplate"] for own in self.templates):
+            yield template, self.rpc("resources/read", uri=template.format(**given))
+            names = re.findall(r"{(\w+)}", template)
+            references += [({"type": "ref/resource", "uri": template}, own) for own in names]
+
+        for ref, name in references:
+            for value in ("", given[name]):
+                asked = {
+                    "argument": {"name": name, "value": value},
+                    "context": {"arguments": given},
+                }
+                yield (
+                    f"{ref} {name} {bool(value)}",
+                    self.rpc("completion/complete", ref=ref, **asked),
+                )
+
+        archive, _ = archives.pack(skill("upload", "nothing"))
+        bodies = {"POST": {"content": archive}, "PATCH": {"json": {"title": "Renamed"}}}
+        for op in self.ops:
+            arguments = having(op["input_schema"]["properties"])
+            if op["name"] == "upload_skill":
+                arguments["archive"] = b64encode(archive).decode()
+            if op["name"] != "delete_transcript":  # Its route comes last.
+                yield (
+                    f"/ops/{op['name']}",
+                    self.request("POST", f"/ops/{op['name']}", json=arguments),
+                )
+
+        routes = [(own.upper(), path) for path, methods in self.paths.items() for own in methods]
+        for method, path in sorted(routes, key=lambda route: route[0] == "DELETE"):
+            if not path.startswith("/ops/"):
+                response = self.request(method, path.format(**given), **bodies.get(method, {}))
+                yield f"{method} {path}", response
+
+
+@pytest.mark.parametrize(("home", "other"), [("north", "south"), ("south", "north")])
+def test_nothing_of_the_other_and_no_draft_is_found_and_denied_is_missing(
+    deployment, owned, home, other
+):
+    walker = Walker(deployment, USERS[home])
+    space = f"{home}mark"
+    pairs = [
+        (owned[other], values("nowhere", "nothing")),
+        (owned["denied"], values("nowhere", "nothing")),
+        (values(space, "draftmark"), values(space, "nothing")),
+        (values(space, space, release="r2"), values(space, space, release="r9")),
+    ]
+
+    seen = []
+    for hidden, missing in pairs:
+        for one, another in zip(hidden, missing, strict=True):
+            answers, expected = walker.walk(one), walker.walk(another)
+            assert answers == expected
+            seen.append(answers)
+
+    own = [walker.walk(given) for given in owned[home]]
+    everything = json.dumps([seen, own])
+    for mark in (f"{other}mark", "deniedmark", "draftmark"):
+        assert mark not in everything
+
+    # The walk can find things: each of its calls succeeds for some asset of the user's own.
+    def succeeds(status, text):
+        return status < 300 and not re.search(r'"isError":true|"error":', text)
+
+    failing = [name for name in own[0] if not any(succeeds(*answers[name]) for answers in own)]
+    assert failing == ["/ops/run_prompt"]
+    assert "model_failed" in own[0]["/ops/run_prompt"][1]
+    assert len(own[0]) > 50

@@ -1,0 +1,104 @@
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import httpx
+import pytest
+
+from tests.harness import App
+from tests.node import needs_node
+from tests.oauth import free_port
+
+FOLDER = Path(__file__).parents[1]
+START, SESSION, OPERATING, OFFLINE = re.findall(
+    r"```sh\n(.*?)```", (FOLDER / "README.md").read_text(encoding="utf-8"), re.DOTALL
+)
+
+BROWSER = r"""
+import re, sys, httpx
+with httpx.Client(follow_redirects=True, trust_env=False, timeout=60) as browser:
+    page = browser.get(sys.argv[1])
+    while prompt := re.search(r'name="prompt" value="(\w+)"', page.text):
+        print("asked for", prompt[1], file=sys.stderr)
+        page = browser.post(page.url, data={"prompt": prompt[1], "login": "ada", "password": "x"})
+"""
+
+pytestmark = pytest.mark.slow
+
+
+def run(script, folder, **env):
+    """Run commands as from the repository's root, but in a folder and a home of their own."""
+    (folder / "apps").symlink_to(FOLDER.parent)
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    env = App("assets_gateway", folder).env | {"PATH": path} | env
+    command = ["bash", "-e", "-o", "pipefail", "-c", script]
+    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    return [json.loads(line) for line in done.stdout.splitlines()], done.stderr
+
+
+def test_the_commands_that_need_no_server(tmp_path):
+    results, _ = run(OPERATING + OFFLINE, tmp_path)
+    *_, given, _, checked, planned = results
+    assert [asset["assetId"] for asset in given["assets"]] == ["engineering.incident-summary"]
+    assert planned["manifest"]["files"] == checked["files"]
+
+
+@pytest.fixture(scope="module")
+def gateway():
+    port = free_port()
+    _, script = START.splitlines()[-1].split()
+    command = [sys.executable, FOLDER.parents[1] / script, "--port", str(port)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as demo:
+        try:
+            assert any(line.startswith("Ready") for line in demo.stdout)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            demo.terminate()
+    with pytest.raises(httpx.ConnectError):
+        httpx.get(f"http://127.0.0.1:{port}/health", trust_env=False)
+
+
+@needs_node
+def test_the_commands_beside_the_demo(gateway, tmp_path):
+    browser = tmp_path / "browser"
+    browser.write_text(f"#!{sys.executable}\n{BROWSER}")
+    browser.chmod(0o755)
+
+    results, errors = run(SESSION, tmp_path, ASSETS_URL=gateway, BROWSER=str(browser))
+    assert results[0]["answer"].startswith("Deploys of Harbour leave at 10:00")
+    assert "draftId" in results[-2]
+    assert errors.count("asked for consent") == 2  # To read and ask, and then to publish.
+
+
+@needs_node
+def test_the_demos_issuer_restricts_redirects_scopes_and_audiences(gateway):
+    with httpx.Client(trust_env=False, timeout=60) as http:
+        metadata = http.get(f"{gateway}/.well-known/oauth-protected-resource/mcp").json()
+        (issuer,) = metadata["authorization_servers"]
+
+        def register(redirect="http://127.0.0.1:9/back", scope="assets:read"):
+            client = {"redirect_uris": [redirect], "scope": scope}
+            return http.post(f"{issuer}/reg", json=client | {"token_endpoint_auth_method": "none"})
+
+        assert register(redirect="https://elsewhere.example/back").status_code == 400
+        assert register(scope="assets:read assets:admin").status_code == 400
+
+        request = {
+            "client_id": register().json()["client_id"],
+            "response_type": "code",
+            "scope": "assets:read",
+            "code_challenge": "a" * 43,
+            "code_challenge_method": "S256",
+            "resource": f"{gateway}/mcp",
+        }
+
+        def authorize(**changes):
+            return http.get(f"{issuer}/auth", params=request | changes).headers["location"]
+
+        assert "/interaction/" in authorize()
+        assert "invalid_scope" in authorize(scope="assets:write")
+        assert "invalid_target" in authorize(resource=f"{gateway}/api")
