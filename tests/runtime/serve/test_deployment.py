@@ -3,6 +3,7 @@
 import json
 import socket
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
@@ -174,8 +175,11 @@ def test_sigterm_waits_for_a_slow_reader_of_a_large_reply(depot):
 
         server.process.terminate()
         eventually(lambda: "the depot is closed" in server.log)
-        reply = connection.makefile("rb").read().partition(b"\r\n\r\n")[2]
-        assert len(json.loads(reply)["name"]) == 900_000
+        reply = bytearray()
+        while piece := connection.recv(4096):
+            reply += piece
+            time.sleep(0.005)
+        assert len(json.loads(reply.partition(b"\r\n\r\n")[2])["name"]) == 900_000
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM to catch")

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from tests.harness import build
 from verbset import OpError
-from verbset.settings import current, folders
+from verbset.settings import folders
+from verbset.settings.values import current
 
 SPEC = """
 verbset: 1
