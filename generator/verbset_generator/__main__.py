@@ -10,7 +10,7 @@ from verbset_generator import output, spec
 from verbset_generator.emit import emit
 
 
-def main(source: str, out: str) -> int:
+def main(source: str = "schema", out: str = "generated") -> int:
     checked = spec.load(Path(source))
     for problem in checked.problems:
         print(f"{problem.place}: {problem.code}: {problem.message} {problem.hint}", file=sys.stderr)

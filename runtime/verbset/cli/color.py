@@ -9,8 +9,6 @@ BOLD = "1"
 CYAN = "36"
 RED = "1;31"
 
-_STYLE = re.compile(r"(\x1b\[[\d;]*m)")
-
 
 def wanted(when: str, descriptor: int) -> bool:
     """`when` is the value of `--color`."""
@@ -27,6 +25,6 @@ def paint(text: str, style: str, colored: bool) -> str:
 
 def only_styles(rendering: str, colored: bool) -> str:
     """Keep or drop a renderer's own colours, and escape any other control character."""
-    parts = _STYLE.split(rendering)
+    parts = re.split(r"(\x1b\[[\d;]*m)", rendering)
     parts[::2] = map(printable, parts[::2])
     return "".join(parts if colored else parts[::2])

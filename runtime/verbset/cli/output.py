@@ -52,7 +52,7 @@ class Output(Peer):
 
     def result(self, result: Result) -> None:
         if self._renderer:
-            self._print_line(self._render(self._renderer, result))
+            self._print_unseen(self._render(self._renderer, result))
         elif self._json or (not self.for_person and result.kind not in ("text", "bytes")):
             self._print_json(result.json)
         elif result.kind == "bytes" and self._on_terminal:
@@ -64,8 +64,8 @@ class Output(Peer):
             self._print_line(self._describe(result))
         elif not self._on_terminal:
             self._print(result.value.encode())
-        elif not self.status.has_shown(result.value):
-            self._print_line(printable(result.value))
+        else:
+            self._print_unseen(printable(result.value))
 
     def error(self, error: OpError, hint: str = "") -> None:
         if self.for_person:
@@ -109,6 +109,9 @@ class Output(Peer):
             self._print_line(printable(json.dumps(value, ensure_ascii=False, indent=2)))
         else:
             self._print(wire.encode(value) + b"\n")
+
+    def _print_unseen(self, text: str) -> None:
+        self._print_line(self.status.unseen(text) if self._on_terminal else text)
 
     def _print_line(self, text: str) -> None:
         self._print((text if text.endswith("\n") or not text else f"{text}\n").encode())

@@ -1,7 +1,6 @@
 """The layout of a page of help. No spec text passes through a format string."""
 
 import os
-import textwrap
 from collections.abc import Mapping
 
 from verbset.cli import color
@@ -52,4 +51,7 @@ def _row(name: str, text: str, indent: int, width: int, colored: bool) -> str:
 def _wrap(text: str, width: int) -> list[str]:
     if len(text) <= width:
         return [text]
+
+    import textwrap
+
     return textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False) or [""]

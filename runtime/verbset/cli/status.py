@@ -35,9 +35,14 @@ class Status:
             case Chunk(text):
                 self._preview(text)
 
-    def has_shown(self, text: str) -> bool:
-        """Whether the person at the terminal has read all this already, as partial output."""
-        return "".join(self._previewed).strip() == text.strip()
+    def unseen(self, text: str) -> str:
+        """A result's text, less the start that the terminal showed as partial output."""
+        seen = "".join(self._previewed).strip()
+        if not seen or not text.lstrip().startswith(seen):
+            return text
+
+        line, _, rest = text.lstrip().removeprefix(seen).partition("\n")
+        return text if line.strip() else rest
 
     def tell(self, line: str) -> None:
         if line:
@@ -54,7 +59,8 @@ class Status:
     def _preview(self, text: str) -> None:
         # Standard output holds the result and nothing else, so partial output is a preview.
         self._stop_bar()
-        print(printable(text), end="", file=sys.stderr, flush=True)
+        text = printable(text)
+        print(text, end="", file=sys.stderr, flush=True)
         if text:
             self._line_is_open = not text.endswith("\n")
         if self._on_terminal:

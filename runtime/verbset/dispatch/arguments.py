@@ -14,7 +14,7 @@ from verbset.errors import Fault, InvalidArguments
 from verbset.fields import faults as wording
 
 
-def validate(op: LoadedOp, call: Call, _: object = None) -> Any:
+def validate(op: LoadedOp, call: Call) -> Any:
     if call.unreadable is not None:
         raise call.unreadable
 

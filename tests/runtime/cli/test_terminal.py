@@ -113,6 +113,8 @@ def test_progress_is_a_bar_that_goes_away(workshop, tmp_path):
 
 def test_streamed_text_is_not_shown_twice(workshop):
     assert Terminal(workshop, "say", "one two").finish().text == "one two \n"
+    assert Terminal(workshop, "cite", "one two").finish().text == "one two \n\n[1] The manual\n"
+    assert workshop.run("cite", "one", "--pretty").stdout == "one\n\n[1] The manual\n"
 
 
 @pytest.mark.parametrize(("keys", "status"), [("y\n", 0), ("\n", 1), ("\x04", 1)])

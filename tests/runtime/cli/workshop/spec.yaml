@@ -101,6 +101,13 @@ ops:
     effect: read
     args: *text
     returns: text
+  cite:
+    reach: public
+    effect: read
+    args: {text: {type: string, positional: true}}
+    returns: {properties: {text: string}}
+    cli: {render: "workshop_handlers:render_cited"}
+
   flood:
     description: Stream bytes for ever.
     reach: public

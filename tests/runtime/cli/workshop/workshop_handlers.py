@@ -44,6 +44,14 @@ def say(args, ctx):
     return args.text
 
 
+def cite(args, ctx):
+    return {"text": say(args, ctx)}
+
+
+def render_cited(result):
+    return f"{result['text']}\n\n[1] The manual"
+
+
 def flood(args, ctx):
     while True:
         yield b"line\n" * 1000
