@@ -3,7 +3,6 @@
 import os
 from math import isfinite
 
-from verbset import settings
 from verbset.declarations import Application
 from verbset.errors import OpFailed
 
@@ -42,5 +41,7 @@ def _setting(app: Application, name: str) -> str:
     if not app.has_settings or name not in app.declared("settings:SETTINGS"):
         return ""
 
-    value = settings.current(app).model_dump(mode="json").get(name)
+    from verbset.settings.values import current
+
+    value = current(app).model_dump(mode="json").get(name)
     return "" if value is None else str(value)
