@@ -42,17 +42,17 @@ class Models:
     def embed_query(self, name: str, query: str) -> "Floats":
         with self._lock:
             model = self._load("SentenceTransformer", name)
-            vector: Floats = model.encode_query(
-                query, normalize_embeddings=True, show_progress_bar=False
-            )
+            vector: Floats = model.encode_query(query, show_progress_bar=False)
         return vector
 
     def embed_passages(self, name: str, texts: Sequence[str]) -> "Floats":
+        """Vectors of length one, so that a dot product ranks them as the cosine does."""
         with self._lock:
             model = self._load("SentenceTransformer", name)
             vectors: Floats = model.encode_document(
-                texts, batch_size=_BATCH, normalize_embeddings=True, show_progress_bar=False
+                texts, batch_size=_BATCH, show_progress_bar=False
             )
+        vectors /= (vectors**2).sum(axis=1, keepdims=True) ** 0.5
         return vectors
 
     def judge(self, name: str, query: str, texts: Sequence[str]) -> list[float]:
@@ -65,14 +65,23 @@ class Models:
 
     def _load(self, kind: str, name: str) -> Any:
         if name not in self._loaded:
-            # By name, since the import takes seconds and the extra may be absent.
-            loader = getattr(import_module("sentence_transformers"), kind)
-            import_module("transformers.utils.logging").disable_progress_bar()
             try:
-                self._loaded[name] = loader(str(self.path(name)), local_files_only=True)
+                self._loaded[name] = _open(kind, self.path(name))
             except Exception as error:
                 raise OpFailed(
                     f"{name} cannot be loaded ({type(error).__name__}). "
                     f"Run `corpus models remove {name}`, then `corpus models pull`."
                 ) from error
         return self._loaded[name]
+
+
+def _open(kind: str, folder: Path) -> Any:
+    # By name, since these take seconds to import and the extra may be absent.
+    library, torch = import_module("sentence_transformers"), import_module("torch")
+    import_module("transformers.utils.logging").disable_progress_bar()
+    model = getattr(library, kind)(str(folder), local_files_only=True)
+
+    # Where the processor has instructions for it, half precision is over twice as quick.
+    if torch.cpu.get_capabilities().get("avx512_bf16") and model.device.type == "cpu":
+        model.to(torch.bfloat16)
+    return model

@@ -25,6 +25,7 @@ _BY_MEDIA_TYPE = {
 }
 
 _LONGEST_HEADING = 200
+_GARBLED = "Some characters were lost: it is neither UTF-8 nor in an encoding that it declares."
 
 # Controls and lone surrogates, which a PDF's fonts can yield and SQLite cannot hold.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff]")
@@ -35,6 +36,7 @@ class Text:
     title: str
     text: str
     outline: Outline
+    flaw: str | None
 
 
 def suffix_of(path: str, media_type: str = "") -> str | None:
@@ -63,18 +65,17 @@ def extract(content: bytes, suffix: str, charset: str | None) -> Text:
         outline.append((offset, _one_line(heading)))
         parts.append(_UNPRINTABLE.sub(" ", re.sub("\r\n?", "\n", body)).strip())
         offset += len(parts[-1]) + 2
-    return Text(_one_line(title), "\n\n".join(parts), outline)
+
+    # One bad byte should not cost a page, and its owner may not be the operator.
+    text = "\n\n".join(parts)
+    garbled = suffix != ".pdf" and "\ufffd" in text and "\ufffd".encode() not in content
+    return Text(_one_line(title), text, outline, _GARBLED if garbled else None)
 
 
 def _decode(content: bytes, charset: str | None) -> str:
-    remedy = "Save it as UTF-8."
-    try:
-        text: str = webencodings.decode(content, charset or "utf-8", errors="strict")[0]
-    except UnicodeDecodeError as error:
-        raise Problem(f"It is not valid {error.encoding}. {remedy}") from None
-
+    text: str = webencodings.decode(content, charset or "utf-8")[0]
     if "\0" in text:
-        raise Problem(f"It is binary, or UTF-16 with no byte order mark. {remedy}")
+        raise Problem("It is binary, or UTF-16 with no byte order mark. Save it as UTF-8.")
     return text
 
 

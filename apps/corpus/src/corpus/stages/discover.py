@@ -47,7 +47,7 @@ def file_stamp(path: Path) -> str:
 
 
 def files_in(run: Run, folder: Path, unseen: list[str]) -> Iterator[Path]:
-    """The files of our formats that are not hidden. `unseen` gets each folder that is unreadable."""
+    """The files of our formats that are not hidden. `unseen` gets each unreadable folder."""
 
     def report(error: OSError) -> None:
         unseen.append(Path(error.filename).as_uri() + "/")

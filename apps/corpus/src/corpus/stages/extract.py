@@ -45,7 +45,9 @@ def _extract_one(run: Run, original: Row) -> None:
         "REPLACE INTO texts VALUES (?, ?, ?)", [hash, json.dumps(found.outline), found.text]
     )
     run.sql.execute(
-        "UPDATE originals SET state = 'extracted', title = ? WHERE hash = ?",
-        [found.title or original["title"], hash],
+        "UPDATE originals SET state = 'extracted', title = ?, problem = ? WHERE hash = ?",
+        [found.title or original["title"], found.flaw, hash],
     )
+    if found.flaw:
+        run.report(original["url"], found.flaw)
     run.counts["extracted"] += 1

@@ -1,0 +1,1 @@
+"""Hides the real package, which takes seconds to import."""

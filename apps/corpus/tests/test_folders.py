@@ -1,0 +1,235 @@
+import os
+import shutil
+import sys
+
+import pytest
+from corpus_api import errors
+
+from verbset import OpFailed
+
+NOTHING = dict.fromkeys(["discovered", "collected", "extracted", "indexed", "embedded"], 0)
+PAGE = """<title>Minutes</title><nav>menu</nav><script>hidden()</script>
+<main><h1>March</h1><p>The <b>har</b>bour
+   was  dredged.</p><table><tr><td>one</td><td>two</td></tr></table><pre>a\n  b</pre></main>"""
+
+
+def problems(report):
+    return {each["url"].rpartition("/")[2]: each["detail"] for each in report["problems"]}
+
+
+def text_of(corpus, path):
+    return corpus.call("read", target=path.as_uri())["text"]
+
+
+def test_each_format_is_read_and_a_second_run_does_nothing(corpus, pdf):
+    notes = corpus.write(
+        {
+            "a.html": PAGE,
+            "deep/b.md": "# Ferry\n\nIt *sails* at noon.\n\n## Fares\n\nTwo crowns.",
+            "c.TXT": "A lighthouse.",
+            "d.pdf": pdf("A cover", "The lobbyist came", password=""),
+            "photo.png": "not ours",
+            ".hidden/e.txt": "secret",
+        }
+    )
+    assert corpus.follow(notes)["collected"] == 4
+
+    assert (
+        text_of(corpus, notes / "a.html")
+        == "March\n\nThe harbour was dredged.\n\none two\n\na\n  b"
+    )
+    assert corpus.found("lighthouses") == ["c.TXT"]
+    assert corpus.found("menu hidden secret ours") == []
+    for query, title, section in [("crowns", "Ferry", "Fares"), ("lobbyist", "d.pdf", "page 2")]:
+        (hit,) = corpus.call("search", query=query)["hits"]
+        assert (hit["title"], hit["section"]) == (title, section)
+
+    assert corpus.call("run") == {**NOTHING, "problem_count": 0, "problems": []}
+
+
+@pytest.mark.parametrize("suffix", ["txt", "md", "html"])
+def test_files_read_alike_however_they_were_saved(corpus, suffix):
+    text = "Café 東京\n\nSecond\n"
+    saved = [
+        text.encode(),
+        text.replace("\n", "\r\n").encode("utf-8-sig"),
+        text.replace("\n", "\r").encode(),
+        text.encode("utf-16"),
+        ("\ufeff" + text).encode("utf-16-be"),
+    ]
+    notes = corpus.write({f"{number}.{suffix}": each for number, each in enumerate(saved)})
+
+    assert corpus.follow(notes)["problems"] == []
+    (read,) = {text_of(corpus, path) for path in notes.iterdir()}
+    assert read.split() == text.split()
+
+
+def test_broken_files_are_reported_and_the_run_goes_on(corpus, pdf):
+    notes = corpus.write(
+        {
+            "cut.pdf": pdf("whole")[:200],
+            "locked.pdf": pdf("closed", password="word"),
+            "scan.pdf": pdf(""),
+            "latin.txt": "Café".encode("cp1252"),
+            "latin.html": "<p>Café au lait".encode("cp1252"),
+            "wide.txt": "wide".encode("utf-16-le"),
+            "large.txt": "x" * 60_000,
+            "empty.txt": "",
+            "nested.html": "<b>" * 5000 + "fine",
+            os.fsdecode(b"odd\xff #?.txt"): "fine too",
+        }
+    )
+    os.mkfifo(notes / "pipe.txt")
+    (notes / "dangling.txt").symlink_to("nowhere")
+    corpus.env["CORPUS_MAX_BYTES"] = "50000"
+
+    reported = problems(corpus.follow(notes))
+
+    causes = {
+        "cut.pdf": "not a readable PDF",
+        "locked.pdf": "decrypted",
+        "scan.pdf": "OCR",
+        "latin.txt": "UTF-8",
+        "latin.html": "UTF-8",
+        "wide.txt": "UTF-16",
+        "large.txt": "max-bytes",
+        "pipe.txt": "regular file",
+        "dangling.txt": "No such file",
+    }
+    assert reported.keys() == causes.keys()
+    assert all(cause in reported[name] for name, cause in causes.items()), reported
+    assert sorted(corpus.found("fine")) == ["nested.html", "odd%FF%20%23%3F.txt"]
+    assert corpus.found("lait") == ["latin.html"]
+    assert corpus.call("list", problems=True)["total"] == len(causes)
+
+
+def test_the_index_follows_edits_and_a_cited_hash_stays_readable(corpus):
+    notes = corpus.write({"a.txt": "herring", "b.txt": "cod"})
+    corpus.follow(notes)
+    (cited,) = corpus.call("search", query="herring")["hits"]
+
+    corpus.write({"a.txt": "mackerel"})
+    (notes / "b.txt").unlink()
+    corpus.call("run")
+
+    assert (corpus.found("herring cod"), corpus.found("mackerel")) == ([], ["a.txt"])
+    old = corpus.call("read", target=cited["hash"])
+    assert (old["text"], old["current"]) == ("herring", False)
+    assert corpus.call("read", target=cited["url"])["text"] == "mackerel"
+
+    corpus.write({"a.txt": "herring"})
+    corpus.call("run")
+    assert (corpus.found("herring"), corpus.found("mackerel")) == (["a.txt"], [])
+
+
+def test_a_folder_that_is_away_loses_nothing(corpus):
+    notes = corpus.write({"a.txt": "herring"})
+    corpus.follow(notes)
+    shutil.rmtree(notes)
+
+    assert corpus.call("run")["problem_count"] == 1
+    assert corpus.found("herring") == ["a.txt"]
+
+
+def test_indexes_are_rebuilt_from_the_originals_alone(corpus):
+    notes = corpus.write({"a.html": PAGE, "b.txt": "東京 " * 900})
+    corpus.follow(notes)
+    before = corpus.index()
+    shutil.rmtree(notes)
+
+    assert corpus.call("extract", rebuild=True)["extracted"] == 2
+    assert corpus.call("index")["indexed"] == len(before[1])
+    assert corpus.index() == before
+    assert corpus.call("index", rebuild=True)["indexed"] == len(before[1])
+    assert corpus.index() == before
+
+
+def test_a_deleted_original_is_fetched_again(corpus):
+    corpus.follow(corpus.write({"a.txt": "herring"}))
+    shutil.rmtree(corpus.data / "originals")
+
+    assert "deleted" in problems(corpus.call("extract", rebuild=True))["a.txt"]
+    assert corpus.call("run")["extracted"] == 1
+
+
+def test_the_stages_one_by_one_are_a_run(corpus, other):
+    notes = corpus.write({"a.html": PAGE, "b.txt": "cod"})
+    other.follow(notes)
+    corpus.call("source_add", location=str(notes))
+
+    for stage in ["discover", "collect", "extract", "index", "embed"]:
+        corpus.call(stage)
+    assert corpus.index() == other.index()
+
+
+def test_removing_a_source_keeps_what_another_has(corpus):
+    corpus.follow(corpus.write({"a.txt": "shared", "b.txt": "private"}, "one"))
+    corpus.follow(corpus.write({"c.txt": "shared"}, "two"))
+    assert len(corpus.found("shared")) == 1
+    assert corpus.found("shared private", source="two") == ["c.txt"]
+
+    corpus.call("source_remove", name="one")
+
+    assert corpus.found("shared private") == ["c.txt"]
+    assert [path.read_text() for path in corpus.data.glob("originals/*/*")] == ["shared"]
+    with pytest.raises(errors.UnknownSource, match="There are: two"):
+        corpus.found("shared", source="one")
+
+
+def test_adding_a_source_again_changes_its_rules(corpus):
+    notes = corpus.write({"a.txt": "cod", "drafts/b.txt": "cod draft"})
+    corpus.follow(notes, exclude=["/drafts/*"])
+    assert corpus.found("cod") == ["a.txt"]
+
+    corpus.follow(notes, include=["/drafts/*"])
+    assert corpus.found("cod") == ["b.txt"]
+
+    for taken in ["notes", "ingested"]:
+        with pytest.raises(errors.SourceExists):
+            corpus.call("source_add", location=str(corpus.folder), name=taken)
+    assert len(corpus.call("source_list")["sources"]) == 1
+
+
+@pytest.mark.parametrize("location", ["absent", "ftp://127.0.0.1/", "http://", "http://a:b@[::1]/"])
+def test_what_is_no_folder_or_website_is_refused(corpus, location):
+    with pytest.raises(OpFailed, match="https://"):
+        corpus.call("source_add", location=location)
+
+
+def test_ingest_takes_files_folders_and_urls_once(corpus, site):
+    site.pages = {"/a": "<a href=b>cod</a>", "/b": "cod linked"}
+    notes = corpus.write({"one.txt": "cod one", "more/two.md": "cod two", "three.doc": "cod"})
+    given = [notes / "one.txt", notes / "more", notes / "three.doc", f"{site.url}/a"]
+
+    report = corpus.call("ingest", locations=[str(each) for each in given])
+
+    assert list(problems(report)) == ["three.doc"]
+    (notes / "one.txt").unlink()
+    corpus.call("run")
+    assert sorted(corpus.found("cod", source="ingested")) == ["a", "one.txt", "two.md"]
+
+
+def test_open_gives_the_viewer_the_original(corpus):
+    notes = corpus.write({"a.html": PAGE})
+    corpus.follow(notes)
+    target, shown = (notes / "a.html").as_uri(), corpus.folder / "shown"
+
+    copy = f"import shutil, sys; shutil.copy(sys.argv[1], {str(shown)!r})"
+    corpus.env["CORPUS_VIEWER"] = f'{sys.executable} -c "{copy}"'
+    assert corpus.call("open", target=target)["path"].endswith(".html")
+    assert shown.read_text() == PAGE
+
+    corpus.env["CORPUS_VIEWER"] = str(corpus.folder / "absent")
+    with pytest.raises(OpFailed, match="config set viewer"):
+        corpus.call("open", target=target)
+
+
+def test_a_store_of_another_format_or_none_is_refused(corpus):
+    corpus.call("list")
+    corpus.rows("PRAGMA user_version = 2")
+    with pytest.raises(OpFailed, match="format 2"):
+        corpus.call("list")
+
+    (corpus.data / "corpus.sqlite").write_text("not a database" * 100)
+    checks = {check["name"]: check for check in corpus.call("doctor")["checks"]}
+    assert checks["store"]["status"] == "fail"

@@ -1,0 +1,146 @@
+import os
+import re
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+from tests.harness import eventually
+
+PUBLIC = {"search", "read", "list", "doctor", "schedules", "history"}
+
+
+def publish(site, pages):
+    """A chain of pages, so that a lost link loses the rest."""
+    site.pages = {
+        f"/{number}": f"<p>car {number}</p><a href={(number + 1) % pages}>next</a>"
+        for number in range(pages)
+    }
+
+
+def hold(site, path):
+    """Keep the next request for a page waiting. Gives an event for its arrival, and its release."""
+    arrived, released = threading.Event(), threading.Event()
+    body = site.pages[path]
+
+    def page():
+        site.pages[path] = body
+        arrived.set()
+        released.wait(60)
+        return body
+
+    site.pages[path] = page
+    return arrived, released
+
+
+def test_a_run_that_is_killed_reaches_the_same_index(corpus, other, site):
+    publish(site, 70)
+    for each in (corpus, other):
+        each.use_stand_in()
+        each.call("source_add", location=f"{site.url}/0", delay=0)
+    other.json("run")
+
+    arrived, released = hold(site, "/30")
+    with corpus.start("run", stderr=subprocess.DEVNULL) as run:
+        assert arrived.wait(60)
+        run.kill()
+    released.set()
+    site.answered()
+
+    assert corpus.run("run", env={"STAND_IN_DIES_AT": "2"}).returncode == -signal.SIGKILL
+    assert ("/29", 200) not in site.answered()
+
+    last = corpus.json("run")
+    assert (last["collected"], last["embedded"]) == (0, 70 - 32)
+    assert corpus.index() == other.index()
+    states = [run["state"] for run in corpus.call("history")["runs"]]
+    assert states == ["succeeded", "failed", "failed"]
+
+
+def test_one_run_at_a_time_while_searches_go_on(corpus, site):
+    corpus.follow(corpus.write({"a.txt": "cod"}))
+    publish(site, 3)
+    corpus.call("source_add", location=f"{site.url}/0", delay=0)
+    arrived, released = hold(site, "/1")
+
+    with corpus.start("run", stderr=subprocess.PIPE, text=True) as run:
+        assert arrived.wait(60)
+        assert corpus.error("run")["code"] == "busy"
+        assert corpus.error("index")["code"] == "run_in_progress"
+        assert corpus.found("cod") == ["a.txt"]
+        released.set()
+        assert re.search(r"\[\d+/\d+\] \w+ing", run.stderr.read())
+    assert run.returncode == 0
+
+
+def test_a_signal_stops_a_run_that_waits_its_turn(corpus, site):
+    corpus.call("source_add", location=site.url, delay=3600)
+
+    with corpus.start("run", stderr=subprocess.DEVNULL) as run:
+        eventually(lambda: site.requests)
+        run.terminate()
+    assert run.returncode == 130
+
+
+@pytest.mark.slow
+def test_agents_read_while_a_schedule_collects(corpus):
+    corpus.call("source_add", location=str(corpus.write({"log.txt": "lobbyist meeting log"})))
+    corpus.call("schedule_set", name="often", op="run", cron="* * * * *")
+    for host_op in ["models_pull", "open"]:
+        assert corpus.run(
+            "schedule", "set", "no", "--op", host_op, "--cron", "0 0 * * *"
+        ).returncode
+
+    with corpus.serve() as server:
+        assert {op["name"] for op in server.client.get("/ops").json()["ops"]} == PUBLIC
+        for hidden in ["run", "ingest", "source_add", "schedule_set", "open", "models_pull"]:
+            assert server.call(hidden).json()["code"] == "unknown_op"
+        assert str(corpus.folder) not in server.call("doctor").text
+
+        def succeeded():
+            return [run for run in server.call("history").json()["runs"] if run["ended_at"]]
+
+        assert eventually(succeeded, 150)[0]["trigger"] == "schedule"
+        found = server.call("search", {"query": "lobbyist meeting log", "limit": 5}).json()
+        assert [hit["title"] for hit in found["hits"]] == ["log.txt"]
+        assert not (corpus.data / "models").exists()
+
+
+def test_mcp_has_the_public_ops_only(corpus):
+    with corpus.stdio() as server:
+        assert {tool["name"] for tool in server.request("tools/list")["result"]["tools"]} == PUBLIC
+        assert server.call("source_add", {"location": "."})["error"]["code"] == -32602
+
+
+def test_a_person_sees_handles_that_can_be_pasted(corpus):
+    notes = corpus.write({f"{'long ' * 30}.txt": "[bold]cod[/bold] \x1b[2J"})
+    assert "1 collected" in corpus.run("ingest", notes, "--pretty").stdout
+
+    shown = corpus.run("search", "cod", "--pretty").stdout
+    url = next(notes.iterdir()).as_uri()
+    assert url in shown and url in corpus.run("list", "--pretty").stdout
+
+    command = re.search(r"corpus (read .*)", shown)[1].split()
+    assert "[bold]cod[/bold]" in corpus.run(*command, "--pretty").stdout
+
+
+@pytest.mark.slow
+def test_the_first_commands_of_the_readme(corpus):
+    root = Path(__file__).parents[3]
+    readme = (root / "apps/corpus/README.md").read_text(encoding="utf-8")
+    commands = re.findall(r"```sh\n(.*?)```", readme, re.DOTALL)[1]
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+
+    done = subprocess.run(
+        ["bash", "-euo", "pipefail", "-c", commands],
+        cwd=root,
+        env=corpus.env | {"PATH": path},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert done.returncode == 0, done.stderr
+    assert "docs/schedules.md" in done.stdout
