@@ -149,7 +149,8 @@ def _binding(spec: Spec, op: Op) -> Binding:
     fields = reading.members(spec, published)
     choices = {own.name: values for own in fields if (values := _choices(spec, own))}
     completers = {own.name: own.complete for own in fields if own.complete}
-    return Binding(op.name, _reads(spec, fields), choices, completers)
+    optional = tuple(own.name for own in fields if not own.required)
+    return Binding(op.name, _reads(spec, fields), choices, completers, optional)
 
 
 def _reads(spec: Spec, fields: list[Field]) -> dict[str, str]:

@@ -25,6 +25,7 @@ class Binding(NamedTuple):
     """The JSON types of each argument that is no plain string; see `verbset.text`."""
     choices: Mapping[str, tuple[str, ...]] = {}
     completers: Mapping[str, str] = {}
+    optional: tuple[str, ...] = ()
 
 
 class Catalog(NamedTuple):

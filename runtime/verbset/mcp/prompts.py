@@ -18,9 +18,10 @@ async def get(server: Server, request: Request) -> Answer:
         blocks = outcomes.blocks(await server.dispatcher.dispatch(call), call.op, request.version)
         return {"messages": [{"role": "user", "content": block} for block in blocks]}
 
-    # Hosts send an empty string for a field left blank. Only for a string can it be meant.
+    # Hosts send an empty string for a field left blank. Only a required string can mean it.
     given = request.message.members("arguments")
-    filled = {name: own for name, own in given.items() if own != "" or name not in binding.reads}
+    blank = {*binding.optional, *binding.reads}
+    filled = {name: own for name, own in given.items() if own != "" or name not in blank}
     arguments = calling.read_arguments(binding, filled)
     try:
         return await calling.perform(server, request, binding.op, arguments, run)

@@ -109,6 +109,13 @@ def test_a_prompt_fails_with_the_one_document(link, name, code):
     assert (error["code"], error["data"]["code"]) == (-32602, code)
 
 
+def test_a_blank_field_is_left_out_unless_it_is_a_required_string(link):
+    blanks = dict.fromkeys(("title", "words", "genre"), "")
+    [message] = link.request("prompts/get", name="review", arguments=blanks)["result"]["messages"]
+
+    assert message["content"]["text"] == "Review  as prose in 100 words."
+
+
 def test_arguments_are_completed_from_choices_and_by_functions(link):
     review = {"type": "ref/prompt", "name": "review"}
     book = {"type": "ref/resource", "uri": "shelf://books/{id}"}
