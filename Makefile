@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
-PIN := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
+PIN := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 
 APPS := $(patsubst %/pyproject.toml,%,$(wildcard apps/*/pyproject.toml))
 # An application's spec is its schema/, or each folder in it.
@@ -11,7 +11,7 @@ APP_PACKAGES := $(wildcard apps/*/src/*/__init__.py apps/*/generated/*/__init__.
 SOURCE := runtime/verbset generator/verbset_generator generated/verbset_api $(dir $(APP_PACKAGES))
 GENERATE = $(BIN)/verbset generate $$spec --out $${spec%%schema*}generated
 
-.PHONY: demo test test-slow generate lint conformance bench pin
+.PHONY: demo test test-slow models generate lint conformance bench pin
 
 demo: generate ## One call, answered by the CLI, HTTP and MCP.
 	$(BIN)/python apps/tracker/demo.py
@@ -21,6 +21,9 @@ test: $(READY) ## The tests that need only Python.
 
 test-slow: $(READY) ## The rest: installs, load, the corpus, and other servers.
 	$(BIN)/pytest -n auto -m slow
+
+models: $(READY) ## Add what the slow test of real search models needs.
+	$(BIN)/pip install --quiet torch==2.13.0 --requirement requirements-models.txt
 
 generate: $(READY) ## Rewrite each generated/ from its schema/.
 	$(BIN)/python -m verbset_generator schema generated
@@ -43,8 +46,11 @@ bench: ## verbset beside its peers, installed as users install it. Options go in
 	.tools/bench/bin/python -m benchmarks $(BENCH)
 
 pin: ## Renew the pinned requirements; needs uv.
-	$(PIN) --all-extras requirements-dev.in --output-file requirements-dev.txt
-	$(PIN) benchmarks/requirements.in --output-file benchmarks/requirements.txt
+	echo verbset | $(PIN) --excludes /dev/stdin --extra auth --extra jobs pyproject.toml \
+		$(APPS:=/pyproject.toml) requirements-dev.in --output-file requirements-dev.txt
+	echo torch | $(PIN) --excludes /dev/stdin --constraints requirements-dev.txt \
+		requirements-models.in --output-file requirements-models.txt
+	$(PIN) pyproject.toml benchmarks/requirements.in --output-file benchmarks/requirements.txt
 
 tests/node/node_modules: tests/node/package.json
 	npm install --prefix tests/node --no-package-lock --no-audit --no-fund

@@ -27,7 +27,7 @@ jobs:
       - name: Install the programs that the tests start
         run: |
           sudo apt-get update
-          sudo apt-get install --yes --no-install-recommends zsh fish redis-server postgresql
+          sudo apt-get install --yes --no-install-recommends jq zsh fish redis-server postgresql
       - run: make lint
       - run: make conformance
       - run: make test-slow
