@@ -11,6 +11,7 @@ from jsonschema import Draft202012Validator, FormatChecker, validators
 from tests.harness import build
 from verbset.errors import InvalidArguments, OpFailed
 from verbset.fields.formats import FORMATS
+from verbset_generator import spec
 from verbset_generator.importer import tools, writing
 
 ECHO = """
@@ -46,14 +47,21 @@ def library(schema):
     return validators.validator_for(schema, Draft202012Validator)(schema, format_checker=_FORMATS)
 
 
-def echoing(folder, name, spec):
+def echoing(folder, name, declared):
     """An application whose every op fails with the arguments that reached it."""
-    text = writing.dump({**spec, "verbset": 1, "name": name, "handlers": f"{name}_handlers"})
+    text = writing.dump({**declared, "verbset": 1, "name": name, "handlers": f"{name}_handlers"})
     return build(folder, text, **{f"{name}_handlers": ECHO})
 
 
 def imported(folder, name, listed):
     return echoing(folder, name, tools.convert(listed, name).spec)
+
+
+def refusal(tool):
+    """The first error in the spec that a tool is imported as, if it has one."""
+    text = writing.dump(tools.convert([tool], "refused").spec)
+    problems = spec.load_files({"spec.yaml": text.encode()}).problems
+    return next((own for own in problems if own.severity == "error"), None)
 
 
 async def outcome(client, op, arguments):

@@ -38,6 +38,7 @@ _PLAIN = {
     "duration": "datetime.timedelta",
     "uuid": "uuid.UUID",
 }
+_LONGEST = 2**63 - 1  # pydantic cannot hold a greater length, and no value has one.
 _LIMITS = {
     "minimum": "ge",
     "exclusiveMinimum": "gt",
@@ -146,7 +147,11 @@ class Annotator:
         )
 
     def _limits(self, constraints: Mapping[str, Any]) -> tuple[Code, ...]:
-        limits = {own: repr(constraints[key]) for key, own in _LIMITS.items() if key in constraints}
+        limits = {
+            own: repr(min(constraints[key], _LONGEST) if "length" in own else constraints[key])
+            for key, own in _LIMITS.items()
+            if key in constraints
+        }
         return (call(self._imports.name("pydantic", "Field"), **limits),) if limits else ()
 
     def _plain(self, type: Type) -> Code:

@@ -6,6 +6,9 @@ from verbset.declarations import module_name
 from verbset_generator.emit import graph, names
 from verbset_generator.model import Array, Choice, Map, Named, Object, Op, Spec, Type, Union
 
+# Modules that import each other in a longer chain would exhaust the stack; the rest share one.
+_DEEPEST_IMPORT = 40
+
 
 class Home(NamedTuple):
     module: str
@@ -29,9 +32,10 @@ class Classes:
         self.recursive: set[str] = set()
         self.args: dict[str, Home] = {}
         self.results: dict[str, Home] = {}
+        self._depths: dict[str, int] = {}
 
-        self._taken = {names.class_name(name) for name in (*spec.types, *spec.errors)}
-        self._taken |= {"OP", "Client", "Settings"}
+        self.taken = {names.class_name(name) for name in (*spec.types, *spec.errors)}
+        self.taken |= {"OP", "Client", "Settings"}
         args = {name: self._claim(names.args_name(name)) for name in spec.ops}
 
         for component in graph.components(spec.types, spec.types):
@@ -45,9 +49,13 @@ class Classes:
             self._visit(setting.field.type, "settings", f"{names.pascal(name)}Setting")
 
     def _place_types(self, component: list[str]) -> None:
+        needed = [own for name in component for own in graph.references(self.spec.types[name])]
+        depth = 1 + max((self._depths.get(own, 0) for own in needed), default=0)
+        self._depths |= dict.fromkeys(component, depth)
+
         # A module named as one of its types would hide that type in `models`; these are lower case.
         wanted = f"models.{module_name(names.snake(component[0]))}"
-        module = names.unused(wanted, self.modules)
+        module = names.unused(wanted, self.modules) if depth <= _DEEPEST_IMPORT else "models._deep"
         if graph.is_recursive(self.spec.types, component):
             self.recursive.add(module)
         for name in component:
@@ -97,8 +105,8 @@ class Classes:
                     self._visit(branch, module, stem + (label or str(number)))
 
     def _claim(self, name: str) -> str:
-        name = names.unused(name, self._taken, separator="")
-        self._taken.add(name)
+        name = names.unused(name, self.taken, separator="")
+        self.taken.add(name)
         return name
 
 

@@ -40,6 +40,9 @@ class Module:
             own for type in (*uses, *(own.type for own in self._definitions)) for own in walk(type)
         ]
         taken = {*(taken or ()), *(own.name for own in self._definitions)}
+        if name in classes.recursive:
+            # pydantic reads late annotations with every enclosing model in scope, by its name.
+            taken |= classes.taken
         for own in types:
             if isinstance(own, Named):
                 taken.add(classes.named[own.name].name)

@@ -30,6 +30,18 @@ class Folder:
         self._owner = owner
         self._report = report
         self._merges = 0
+        self._names: dict[str, str] = {}
+        self._undefined: list[str] = []
+
+    def define_names(self) -> None:
+        """Fold what was referred to. Done on the way, a long chain would exhaust the stack."""
+        while self._undefined:
+            given = self._undefined.pop()
+            # A default belongs to a field, and each field that refers here takes it.
+            body = self._document.definitions[given].copy()
+            body.pop("default", None)
+            type = self.fold(body, self._document.homes[given])
+            self._types.definitions[self._names[given]] = type
 
     def fold(self, schema: Any, at: Steps) -> Type:
         if logic.accepts_all(schema):
@@ -111,15 +123,13 @@ class Folder:
         return not (is_scalar or logic.accepts_all(outline)) or "enum" in outline
 
     def _name(self, reference: dict[str, Any], at: Steps) -> str:
-        given, target = name_in(reference), self._document.target(reference)
-        word = word_for(at) if _NUMBERED.fullmatch(given) else given
-        meaning = self._document.standalone({"$ref": reference["$ref"]})
-        name, is_new = self._types.name(word, self._owner, meaning)
-        if is_new:
-            # A default belongs to a field, and each field that refers here takes it.
-            body = {key: value for key, value in target.items() if key != "default"}
-            self._types.definitions[name] = self.fold(body, self._document.homes[given])
-        return name
+        given = name_in(reference)
+        if given not in self._names:
+            word = word_for(at) if _NUMBERED.fullmatch(given) else given
+            meaning = self._document.meaning(given)
+            self._names[given], is_new = self._types.name(word, self._owner, meaning)
+            self._undefined += [given] if is_new else []
+        return self._names[given]
 
     def _shape(self, schema: dict[str, Any], at: Steps) -> Type:
         if logic.choices(schema) is not None:

@@ -5,7 +5,6 @@ import re
 from collections.abc import Hashable, Iterable
 from typing import Any
 
-from verbset.fields.constraints import identity
 from verbset_generator.emit import names
 
 _OP_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
@@ -37,16 +36,15 @@ class TypeTable:
         self._names: dict[Hashable, str] = {}
         self._taken = {"Client", "Settings", "OP", *map(names.args_name, ops)}
 
-    def name(self, word: str, owner: str, meaning: Any) -> tuple[str, bool]:
+    def name(self, word: str, owner: str, meaning: Hashable) -> tuple[str, bool]:
         """The name for a definition, and whether it has yet to be defined."""
-        key = identity(meaning)
-        if key in self._names:
-            return self._names[key], False
+        if meaning in self._names:
+            return self._names[meaning], False
 
         name = names.pascal(word)
         is_unfit = word == "root" or not name[:1].isalpha() or keyword.iskeyword(name)
         if is_unfit or name in self._taken:
             name = names.unused(names.pascal(owner) + name, self._taken, separator="")
         self._taken.add(name)
-        self._names[key] = name
+        self._names[meaning] = name
         return name, True

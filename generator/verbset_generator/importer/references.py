@@ -1,10 +1,12 @@
 """Flattens a schema, so that every reference is the name of one definition in one table."""
 
+import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import unquote, urldefrag, urljoin
 
 from verbset_generator import subschemas
@@ -24,6 +26,12 @@ class Tangled(Exception):
     """A schema that cannot be flattened, with the reason."""
 
 
+class _Outline(NamedTuple):
+    text: str
+    names: list[str]
+    """The definitions that this one refers to."""
+
+
 @dataclass
 class Document:
     root: Any = True
@@ -36,14 +44,31 @@ class Document:
 
     def standalone(self, schema: Any) -> Any:
         """A part of the document, with the definitions that it needs."""
-        needed: dict[str, Any] = {}
-        pending = [schema]
-        while pending:
-            for own in subschemas.walk(pending.pop()):
-                if "$ref" in own and name_in(own) not in needed:
-                    needed[name_in(own)] = self.target(own)
-                    pending.append(self.target(own))
+        needed = {name: self.definitions[name] for name in self._reached(_names_within(schema))}
         return schema | {"$defs": needed} if needed else schema
+
+    def meaning(self, name: str) -> Hashable:
+        """Equal in two documents that define a name alike, and all that it leads to."""
+        return tuple(self._outlines[own].text for own in self._reached([name]))
+
+    def _reached(self, names: list[str]) -> list[str]:
+        reached, seen = list(dict.fromkeys(names)), set(names)
+        for name in reached:
+            further = [own for own in self._outlines[name].names if own not in seen]
+            reached += further
+            seen.update(further)
+        return reached
+
+    @cached_property
+    def _outlines(self) -> dict[str, _Outline]:
+        return {
+            name: _Outline(json.dumps([name, own], sort_keys=True), _names_within(own))
+            for name, own in self.definitions.items()
+        }
+
+
+def _names_within(schema: Any) -> list[str]:
+    return list(dict.fromkeys(name_in(own) for own in subschemas.walk(schema) if "$ref" in own))
 
 
 def name_in(reference: dict[str, Any]) -> str:

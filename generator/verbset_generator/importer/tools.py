@@ -144,9 +144,10 @@ class _Tool:
             return {"jsonSchema": schema}
 
         folder = Folder(document, self._types, self._name, report)
-        if side == "inputSchema":
-            return folder.fold_arguments(document.root)
-        return folder.fold(document.root, ())
+        is_input = side == "inputSchema"
+        type = folder.fold_arguments(document.root) if is_input else folder.fold(document.root, ())
+        folder.define_names()
+        return type
 
     def _bindings(self) -> dict[str, Any]:
         bindings = {}

@@ -1,12 +1,20 @@
 """The base of generated models."""
 
-from typing import Any
+import sys
+from collections.abc import Callable
+from functools import partial
+from threading import RLock
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from verbset.fields.scalars import Json
 
+Built = TypeVar("Built")
+
 _STRICT = ConfigDict(strict=True, allow_inf_nan=False)
+_MOST_FRAMES = 15_000
+_RAISING = RLock()
 
 
 class Model(BaseModel):
@@ -25,6 +33,10 @@ class Model(BaseModel):
         # A module of handlers imports every model; only those of called ops are built.
         defer_build=True,
     )
+
+    @classmethod
+    def model_rebuild(cls, **options: Any) -> bool | None:
+        return _with_stack(partial(super().model_rebuild, **options))
 
 
 class OpenModel(Model):
@@ -46,9 +58,29 @@ def default(value: Any) -> Any:
 
 
 def adapter(annotation: Any) -> TypeAdapter[Any]:
+    return _with_stack(partial(_adapter, annotation))
+
+
+def _adapter(annotation: Any) -> TypeAdapter[Any]:
     if isinstance(annotation, type) and issubclass(annotation, Model):
         annotation.model_rebuild()
         built: TypeAdapter[Any] = TypeAdapter(annotation)
         built.rebuild()  # It takes `defer_build` from the model.
         return built
     return TypeAdapter(annotation, config=_STRICT)
+
+
+def _with_stack(build: Callable[[], Built]) -> Built:
+    """pydantic takes some 30 frames for each model on a way, and a large API has long ways."""
+    try:
+        return build()
+    except RecursionError:
+        pass
+
+    with _RAISING:
+        usual = sys.getrecursionlimit()
+        sys.setrecursionlimit(max(usual, _MOST_FRAMES))
+        try:
+            return build()
+        finally:
+            sys.setrecursionlimit(usual)

@@ -1,6 +1,7 @@
 """Python values to the JSON values that they stand for, without judging them."""
 
 from datetime import date, time, timedelta
+from functools import cache
 from typing import Any
 from uuid import UUID
 
@@ -14,12 +15,7 @@ def to_plain(value: Any) -> Any:
     """What has no JSON form is left as it is, for validation to refuse in its place."""
     match value:
         case BaseModel():
-            fields = type(value).model_fields
-            declared = {
-                field.serialization_alias or name: getattr(value, name, MISSING)
-                for name, field in fields.items()
-            }
-            return to_plain(declared | (value.model_extra or {}))
+            return to_plain(properties(value))
         case dict():
             return {name: to_plain(item) for name, item in value.items() if item is not MISSING}
         case list() | tuple():
@@ -33,3 +29,17 @@ def to_plain(value: Any) -> Any:
         case bytes():
             return write_bytes(value)
     return value
+
+
+def properties(model: BaseModel) -> dict[str, Any]:
+    """A model's values, by their names on the wire."""
+    names = _wire_names(type(model)).items()
+    declared = {name: getattr(model, attribute, MISSING) for attribute, name in names}
+    return declared | (model.model_extra or {})
+
+
+@cache
+def _wire_names(model: type[BaseModel]) -> dict[str, str]:
+    # Until a recursive model is built by itself, its fields have lost their aliases.
+    model.model_rebuild()
+    return {name: own.serialization_alias or name for name, own in model.model_fields.items()}

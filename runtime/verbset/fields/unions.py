@@ -9,7 +9,7 @@ from pydantic_core import CoreSchema, core_schema
 
 from verbset.errors import Fault
 from verbset.fields import faults, memory
-from verbset.fields.plain import to_plain
+from verbset.fields.plain import properties, to_plain
 from verbset.fields.scalars import json_serializer
 
 
@@ -61,14 +61,10 @@ class Tagged:
         choices = {index: build.generate_schema(own) for index, own in enumerate(source.__args__)}
         return _reporting(core_schema.tagged_union_schema(choices, self._choose), self._explain)
 
-    def _tag_of(self, value: Any) -> Any:
-        if isinstance(value, BaseModel):
-            fields = type(value).model_fields.items()
-            value = {own.serialization_alias or name: getattr(value, name) for name, own in fields}
-        return value.get(self._tag) if isinstance(value, dict) else None
-
     def _choose(self, value: Any) -> int | None:
-        tag = self._tag_of(value)
+        if isinstance(value, BaseModel):
+            value = properties(value)
+        tag = value.get(self._tag) if isinstance(value, dict) else None
         return self._branch.get(tag) if isinstance(tag, str) else None
 
     def _explain(self, value: Any, found: list[Fault]) -> list[Fault]:

@@ -45,6 +45,10 @@ HANDLERS = """
 
     async def echo(args: Any, ctx: Any) -> Any:
         return args
+
+
+    async def route(args: Any, ctx: Any) -> Any:
+        return args.route
 """
 
 
@@ -76,6 +80,10 @@ SPEC = {
                 "text": {"enum": [PROSE, "b"], "default": PROSE, "description": PROSE},
             },
         },
+        "Literal": {"properties": {"chain": "Chain"}},
+        "Chain": {"properties": {"kind": {"const": "a"}, "next": optional("Chain")}},
+        "Step": {"properties": {"from": optional("Route")}},
+        "Route": {"anyOf": ["string", "Step"]},
         "Leaf": {"properties": {"name": "string"}},
         "Tree": {"properties": {"leaf": "Leaf", "trees": {"type": "array", "items": "Tree"}}},
         "Forest": {"properties": {"tree": "Tree", "fallen": "Leaf"}},
@@ -84,6 +92,10 @@ SPEC = {
         "names": op("Names"),
         "hiding": op("Hiding"),
         "prose": op("Prose", description=PROSE),
+        "literal": op("Literal"),
+        "route": op(
+            {"properties": {"route": "Route"}}, returns="Route", handler="awkward_handlers:route"
+        ),
         "forest": op("Forest"),
         "paint": op(
             {"properties": {"options": {"properties": {"colour": "string"}}}}, returns="any"
@@ -156,6 +168,16 @@ def test_a_field_named_as_a_type_hides_no_type(mcp):
     given = {prefix + name: value for prefix in ("", "a_") for name, value in HIDING_VALUES.items()}
     assert mcp.call("hiding", given)["result"]["structuredContent"] == given
     assert mcp.call("hiding", {"a_list": "a"})["result"]["isError"]
+
+
+def test_a_type_named_as_an_import_hides_nothing_from_a_recursive_one(mcp):
+    given = {"chain": {"kind": "a", "next": {"kind": "a"}}}
+    assert mcp.call("literal", given)["result"]["structuredContent"] == given
+
+
+def test_a_recursive_alternative_keeps_its_wire_names(app):
+    route = {"from": {"from": "Oslo"}}
+    assert app.json("route", "--args", json.dumps({"route": route})) == route
 
 
 def test_prose_stays_text(app, mcp, tools):

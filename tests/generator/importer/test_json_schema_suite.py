@@ -13,8 +13,7 @@ import pytest
 from tests.generator import judging
 from verbset.fields import json_schema
 from verbset.fields.formats import FORMATS
-from verbset_generator import spec
-from verbset_generator.importer import tools, writing
+from verbset_generator.importer import tools
 
 SUITE = Path(os.environ.get("VERBSET_CORPUS", "missing"), "json-schema-suite", "draft2020-12")
 
@@ -33,12 +32,6 @@ def as_tool(name, schema):
     return {"name": name, "description": "A schema of the suite.", "inputSchema": arguments}
 
 
-def refusal(tool):
-    text = writing.dump(tools.convert([tool], "suite").spec)
-    problems = spec.load_files({"suite.yaml": text.encode()}).problems
-    return next((own.message for own in problems if own.severity == "error"), None)
-
-
 def expected(file, group, case):
     """The suite's verdict, but for the two deliberate differences."""
     format = group["schema"].get("format") if isinstance(group["schema"], dict) else None
@@ -54,8 +47,8 @@ async def test_no_schema_is_silently_wrong(tmp_path):
     for file in sorted(SUITE.rglob("*.json")):
         for group in json.loads(file.read_bytes()):
             tool = as_tool(f"group{len(groups) + len(refused)}", group["schema"])
-            if reason := refusal(tool):
-                refused[f"{file.name}: {group['description']}"] = reason, group
+            if problem := judging.refusal(tool):
+                refused[f"{file.name}: {group['description']}"] = problem.message, group
             else:
                 groups[tool["name"]] = file, group, tool
 

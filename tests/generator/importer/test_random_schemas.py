@@ -18,7 +18,12 @@ def invented_tool(random, number):
 
 async def test_no_verdict_differs(tmp_path):
     random = Random(SEED)
-    listed = [invented_tool(random, number) for number in range(TOOLS)]
+    listed = []
+    for tool in (invented_tool(random, number) for number in range(TOOLS)):
+        if problem := judging.refusal(tool):
+            assert problem.code == "type_cycle", tool  # No finite value has such a type.
+        else:
+            listed.append(tool)
     app = judging.imported(tmp_path, "invented", listed)
 
     verdicts = []

@@ -73,8 +73,8 @@ ops:
 # post_/orders/{id} /inputSchema/components/schemas/Base/properties/note: dropped nullable, which JSON Schema ignores; restore it if null was meant
 # post_/orders/{id} /inputSchema/properties/body/properties/created: dropped readOnly, which a spec has no place for
 # post_/orders/{id} /inputSchema/properties/customer: wrote oneOf as anyOf, since no value matches two alternatives
-# post_/orders/{id} /inputSchema/components/schemas/Base/properties/created: dropped readOnly, which a spec has no place for
 # post_/orders/{id} /inputSchema/properties/meta: kept as jsonSchema, because of properties without a type
+# post_/orders/{id} /inputSchema/components/schemas/Base/properties/created: dropped readOnly, which a spec has no place for
 # post_/orders/{id} : gave the op a Python name, and kept the tool's in mcp.name
 # getOrder /inputSchema: wrote oneOf as exactly_one_of
 # searchOrders /inputSchema: kept as jsonSchema, because of alternatives for the whole of the arguments

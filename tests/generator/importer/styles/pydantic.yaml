@@ -86,14 +86,7 @@ ops:
 # adopt : wrote effect: destructive, which MCP assumes without a hint
 # adopt /inputSchema/properties/pet: dropped discriminator, which has no effect in this draft of JSON Schema
 # adopt /inputSchema/properties/chip: wrote the pattern as ECMAScript does: ^(?<n>[0-9]+)$
-# adopt /inputSchema/$defs/Cat/properties/pet_type: dropped title, which repeats a name
-# adopt /inputSchema/$defs/Cat/properties/lives: dropped title, which repeats a name
-# adopt /inputSchema/$defs/Cat: dropped title, which repeats a name
-# adopt /inputSchema/$defs/Dog/properties/pet_type: dropped title, which repeats a name
-# adopt /inputSchema/$defs/Dog/properties/pups: dropped title, which repeats a name
-# adopt /inputSchema/$defs/Dog: dropped title, which repeats a name
 # adopt /inputSchema/properties/pet: dropped title, which repeats a name
-# adopt /inputSchema/$defs/Colour: dropped title, which repeats a name
 # adopt /inputSchema/properties/born: dropped title, which repeats a name
 # adopt /inputSchema/properties/name: dropped title, which repeats a name
 # adopt /inputSchema/properties/name: dropped the default null, which breaks its own type
@@ -105,11 +98,18 @@ ops:
 # adopt /inputSchema/properties/token: dropped title, which repeats a name
 # adopt /inputSchema/properties/chip: dropped title, which repeats a name
 # adopt /inputSchema: dropped title, which repeats a name
-# adopt /outputSchema/$defs/Page_Cat_/properties/items: dropped title, which repeats a name
-# adopt /outputSchema/$defs/Page_Cat_: dropped title, which repeats a name
+# adopt /inputSchema/$defs/Colour: dropped title, which repeats a name
+# adopt /inputSchema/$defs/Dog/properties/pet_type: dropped title, which repeats a name
+# adopt /inputSchema/$defs/Dog/properties/pups: dropped title, which repeats a name
+# adopt /inputSchema/$defs/Dog: dropped title, which repeats a name
+# adopt /inputSchema/$defs/Cat/properties/pet_type: dropped title, which repeats a name
+# adopt /inputSchema/$defs/Cat/properties/lives: dropped title, which repeats a name
+# adopt /inputSchema/$defs/Cat: dropped title, which repeats a name
 # adopt /outputSchema/properties/result: dropped title, which repeats a name
 # adopt /outputSchema: dropped title, which repeats a name
 # adopt /outputSchema: dropped x-fastmcp-wrap-result, which a spec has no place for
+# adopt /outputSchema/$defs/Page_Cat_/properties/items: dropped title, which repeats a name
+# adopt /outputSchema/$defs/Page_Cat_: dropped title, which repeats a name
 # adopt : dropped _meta, which a spec has no place for
 # paint /inputSchema/properties/kennel/properties/walls: read #/$defs/Colour from the schema around it
 # import : wrote effect: destructive, which MCP assumes without a hint
