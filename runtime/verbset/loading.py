@@ -1,4 +1,4 @@
-"""Importing large libraries into a process that verbset runs."""
+"""Importing libraries into a process that verbset runs."""
 
 import gc
 from collections.abc import Iterator
