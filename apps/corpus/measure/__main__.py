@@ -44,23 +44,30 @@ def collect(once):
 
 
 def multiply(once, tenfold):
-    """Add nine copies of each original, which differ from it only in trailing newlines.
+    """Index ten copies of each original, which differ only in their trailing newlines.
 
     A copy is a document of its own, with its own passages, index entries and rows of the matrix.
-    Vectors are stored by their passage's text, so `run` finds none to compute.
     """
-    if not (tenfold.folder / "corpus.sqlite").exists():
-        shutil.copytree(once.folder, tenfold.folder, dirs_exist_ok=True)
-        copies = tenfold.folder.with_name("copies")
+    copies = tenfold.folder.with_name("copies")
+    if not tenfold.json("list")["sources"]:
         for original in once.folder.glob("originals/*/*"):
             name = manual.PDF.name if original.suffix == ".pdf" else original.name
-            for number in range(1, 10):
+            for number in range(10):
                 (copies / str(number)).mkdir(parents=True, exist_ok=True)
                 (copies / str(number) / name).write_bytes(original.read_bytes() + b"\n" * number)
         finish(tenfold, "source", "add", copies)
 
-    with manual.served(PORT):
-        finish(tenfold, "run")
+    for stage in ("discover", "collect", "extract", "index"):
+        finish(tenfold, stage)
+
+
+def lend_vectors(once, tenfold):
+    """Vectors are stored by their passage's text, so the copies need no new ones."""
+    shutil.copytree(once.folder / "models", tenfold.folder / "models", dirs_exist_ok=True)
+    with closing(sqlite3.connect(tenfold.folder / "corpus.sqlite")) as sql, sql:
+        sql.execute("ATTACH ? AS once", [str(once.folder / "corpus.sqlite")])
+        sql.execute("INSERT OR IGNORE INTO main.vectors SELECT * FROM once.vectors")
+    finish(tenfold, "embed")
 
 
 def warm(corpus, ranking):
@@ -116,6 +123,7 @@ def main(folder):
     once, tenfold = corpus_in(folder / "once"), corpus_in(folder / "tenfold")
     collect(once)
     multiply(once, tenfold)
+    lend_vectors(once, tenfold)
 
     quality = [row("Ranking", "First", "In the ten", "MRR", "MRR, terms", "MRR, questions")]
     speed = [row("Corpus", "Ranking", "Cold command", "Warm server", "Slowest warm", "Memory")]

@@ -74,8 +74,9 @@ def test_broken_files_are_reported_and_the_run_goes_on(corpus, pdf):
             "latin.html": "<p>Café au lait".encode("cp1252"),
             "wide.txt": "wide".encode("utf-16-le"),
             "large.txt": "x" * 60_000,
+            "deep.html": "<ul>" * 10_001,
             "empty.txt": "",
-            "nested.html": "<b>" * 5000 + "fine",
+            "nested.html": "<html hidden><body hidden>" + "<b>" * 5000 + "fine",
             os.fsdecode(b"odd\xff #?.txt"): "fine too",
         }
     )
@@ -86,13 +87,14 @@ def test_broken_files_are_reported_and_the_run_goes_on(corpus, pdf):
     reported = problems(corpus.follow(notes))
 
     causes = {
-        "cut.pdf": "not a readable PDF",
+        "cut.pdf": "not readable PDF",
         "locked.pdf": "decrypted",
         "scan.pdf": "OCR",
         "latin.txt": "UTF-8",
         "latin.html": "UTF-8",
         "wide.txt": "UTF-16",
         "large.txt": "max-bytes",
+        "deep.html": "nests",
         "pipe.txt": "regular file",
         "dangling.txt": "No such file",
     }
@@ -120,6 +122,17 @@ def test_the_index_follows_edits_and_a_cited_hash_stays_readable(corpus):
     corpus.write({"a.txt": "herring"})
     corpus.call("run")
     assert (corpus.found("herring"), corpus.found("mackerel")) == (["a.txt"], [])
+
+
+def test_a_renamed_file_takes_its_new_name_and_format(corpus):
+    notes = corpus.write({"draft.txt": "A *herring*."})
+    corpus.follow(notes)
+
+    (notes / "draft.txt").rename(notes / "final.md")
+    corpus.call("run")
+
+    (hit,) = corpus.call("search", query="herring")["hits"]
+    assert (hit["title"], hit["text"]) == ("final.md", "A herring.")
 
 
 def test_a_folder_that_is_away_loses_nothing(corpus):

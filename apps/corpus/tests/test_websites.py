@@ -62,6 +62,13 @@ def test_a_site_whose_robots_txt_fails_is_left_alone(corpus, site):
     assert corpus.call("run")["collected"] == 1
 
 
+def test_robots_txt_may_be_on_another_host(corpus, site):
+    moved = (301, {"Location": f"http://localhost:{site.server_port}/rules"}, "")
+    site.pages = {"/robots.txt": moved, "/rules": "User-agent: *\nDisallow: /", "/": "cod"}
+
+    assert problems(corpus.follow(site.url), site) == {"/": "robots.txt disallows it."}
+
+
 def test_a_429_ends_the_visit_and_the_next_run_goes_on(corpus, site):
     site.pages = {"/": linking("a", "b"), "/a": (429, {}, ""), "/b": "b"}
     corpus.follow(site.url)

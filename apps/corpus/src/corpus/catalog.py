@@ -81,7 +81,8 @@ def resolve(sql: Connection, target: str) -> Row:
 
 def _by_prefix(sql: Connection, prefix: str) -> Row:
     hashes = sql.execute(
-        "SELECT DISTINCT hash FROM versions WHERE hash BETWEEN ?1 AND ?1 || 'g' LIMIT 2", [prefix]
+        "SELECT DISTINCT hash FROM versions WHERE hash BETWEEN ? AND ? LIMIT 2",
+        [prefix, f"{prefix}g"],
     ).fetchall()
     if not hashes:
         raise UnknownDocument(f"No document's hash starts with {prefix}.")

@@ -43,11 +43,14 @@ class Web:
 
     @contextmanager
     def get(
-        self, url: str, headers: dict[str, str] | None = None, *, obey: bool = True
+        self, url: str, headers: dict[str, str] | None = None, *, ruled: bool = True
     ) -> Iterator[httpx.Response]:
-        """A success or a 304, with its body unread. Each redirect must be allowed as a link is."""
+        """A success or a 304, with its body unread.
+
+        Each redirect must be allowed as a link is. Only robots.txt itself is not `ruled`.
+        """
         for _ in range(_MOST_REDIRECTS + 1):
-            if obey and not self.robots(url).can_fetch(url, AGENT):
+            if ruled and not self.robots(url).can_fetch(url, AGENT):
                 raise Gone("robots.txt disallows it.")
 
             with self._request(url, headers) as response:
@@ -57,7 +60,7 @@ class Web:
                     return
 
             target = web_url(url, response.headers["location"])
-            if target is None or not self.source.reaches(target):
+            if target is None or (ruled and not self.source.reaches(target)):
                 raise Problem(f"It redirects to {response.headers['location']}, off the site.")
             url = target
         raise Problem("It redirects too many times.")
@@ -76,7 +79,7 @@ class Web:
 
     def _robots_text(self, address: str) -> str:
         try:
-            with self.get(address, obey=False) as response:
+            with self.get(address, ruled=False) as response:
                 return self.body(response).decode("utf-8-sig", errors="replace")
         except Unavailable as error:
             raise Refused(

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 
 import webencodings
 from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from corpus.problems import Problem
 
 _UNSEEN = "script, style, template, noscript, svg, nav, [role=navigation], [hidden], a.headerlink"
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
@@ -18,6 +21,13 @@ _GAPS = {
 }
 _STRENGTH = ["", " ", "\n", "\n\n"]
 
+# Parsing HTML takes time with the square of its depth, and cannot be cancelled.
+_DEEPEST = 10_000
+_CONTAINER = re.compile(
+    rb"<(/?)(?:div|span|section|article|aside|nav|main|header|footer|center|blockquote|[uod]l)\b",
+    re.IGNORECASE,
+)
+
 
 def links(content: bytes, charset: str | None) -> tuple[str, list[str]]:
     """The page's `base`, which is empty if it has none, and the targets of its links."""
@@ -30,7 +40,8 @@ def links(content: bytes, charset: str | None) -> tuple[str, list[str]]:
 
 def read(content: bytes, charset: str | None) -> tuple[str, list[tuple[str, str]]]:
     page = _parse(content, charset)
-    for node in reversed(page.css(_UNSEEN)):  # Inner ones first, while they are still attached.
+    # Inner ones first, while they are still attached.
+    for node in reversed(page.css(f"body :is({_UNSEEN})")):
         node.decompose()
 
     main = page.css_first("main, [role=main]") or page.body
@@ -41,6 +52,10 @@ def read(content: bytes, charset: str | None) -> tuple[str, list[tuple[str, str]
 
 def _parse(content: bytes, charset: str | None) -> LexborHTMLParser:
     """A charset from the server outranks the page's own, as in a browser."""
+    steps = (-1 if tag[1] else 1 for tag in _CONTAINER.finditer(content))
+    if any(depth > _DEEPEST for depth in accumulate(steps)):
+        raise Problem(f"It nests more than {_DEEPEST:,} elements deep.")
+
     markup = content if charset is None else webencodings.decode(content, charset)[0]
     return LexborHTMLParser(markup, encoding=True)
 

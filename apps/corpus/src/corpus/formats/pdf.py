@@ -12,12 +12,9 @@ logging.getLogger("pypdf").setLevel(logging.CRITICAL)
 
 
 def read(content: bytes) -> tuple[str, list[tuple[str, str]]]:
-    try:
-        reader = PdfReader(BytesIO(content))
-        title = str(reader.metadata.title or "") if reader.metadata else ""
-        pages = [page.extract_text() for page in reader.pages]
-    except Exception as error:  # A damaged file raises all kinds, not only pypdf's own.
-        raise Problem(f"It is not a readable PDF: {error}.") from error
+    reader = PdfReader(BytesIO(content))
+    title = str(reader.metadata.title or "") if reader.metadata else ""
+    pages = [page.extract_text() for page in reader.pages]
 
     if not any(page.strip() for page in pages):
         raise Problem("The PDF has no text. If it is a scan, give it a text layer with OCR.")

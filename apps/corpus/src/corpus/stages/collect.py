@@ -141,9 +141,14 @@ def _record_problem(run: Run, source: Source, url: str, problem: Problem) -> Non
 def _record_original(run: Run, source: Source, url: str, fetched: Fetched) -> None:
     hash = run.store.keep(fetched.content, fetched.suffix)
     name = unquote(url.rstrip("/").rpartition("/")[2])
+
+    # Content that comes back, as a renamed file does, is read again under its new name and format.
     run.sql.execute(
-        "INSERT OR IGNORE INTO originals (hash, suffix, charset, title) VALUES (?, ?, ?, ?)",
-        [hash, fetched.suffix, fetched.charset, name],
+        "INSERT INTO originals (hash, suffix, charset, title) "
+        "VALUES (:hash, :suffix, :charset, :name) "
+        "ON CONFLICT DO UPDATE SET suffix = :suffix, charset = :charset, title = :name, "
+        "state = 'collected' WHERE NOT EXISTS (SELECT 1 FROM documents WHERE hash = :hash)",
+        {"hash": hash, "suffix": fetched.suffix, "charset": fetched.charset, "name": name},
     )
 
     key = [source.name, url]

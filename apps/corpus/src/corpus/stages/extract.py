@@ -33,11 +33,15 @@ def _extract_one(run: Run, original: Row) -> None:
         run.report(original["url"], "Its original was deleted. The next run fetches it again.")
         run.sql.execute("UPDATE documents SET waiting = 1, stamp = NULL WHERE hash = ?", [hash])
         return
-    except Problem as problem:
-        run.report(original["url"], str(problem))
+    except Exception as error:  # noqa: BLE001 - a damaged file makes a parser raise anything.
+        kind = original["suffix"][1:].upper()
+        problem = (
+            str(error) if isinstance(error, Problem) else f"It is not readable {kind}: {error}"
+        )
+        run.report(original["url"], problem)
         run.sql.execute(
             "UPDATE originals SET state = 'broken', problem = ? WHERE hash = ?",
-            [str(problem), hash],
+            [problem, hash],
         )
         return
 
