@@ -23,7 +23,9 @@ def requirement(source: str | None) -> str:
         raise OpFailed(
             f"The project would get verbset from {path}, which is not there. {_NEXT_STEP}"
         )
-    return f"verbset @ {url}"
+
+    # The pip that comes with Python 3.11 takes a repository's URL without a host for invalid.
+    return f"verbset @ {url.replace('+file:///', '+file://localhost/', 1)}"
 
 
 def _installed_from() -> str:

@@ -64,6 +64,7 @@ def run(*command, cwd):
     env = {
         key: value for key, value in os.environ.items() if not re.match("PYTEST|PYTHONPATH", key)
     }
+    env["PIP_COMPILE"] = "0"  # Most of what is installed is never imported.
     done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
@@ -91,7 +92,8 @@ def git_url(source):
     run("git", "add", ".", cwd=source)
     run("git", *author, "commit", "--no-gpg-sign", "--message", "Add verbset", cwd=source)
     url = f"git+{source.as_uri()}"
-    return url, f"{url}@{run('git', 'rev-parse', 'HEAD', cwd=source).strip()}"
+    commit = run("git", "rev-parse", "HEAD", cwd=source).strip()
+    return url, f"git+file://localhost{source.as_posix()}@{commit}"
 
 
 @pytest.mark.slow
@@ -100,7 +102,7 @@ def git_url(source):
 def test_installed_elsewhere_it_makes_a_project_that_serves(publish, tmp_path):
     installed, recorded = publish(copy_of_source(tmp_path / "source"))
     run(sys.executable, "-m", "venv", "tool", cwd=tmp_path)
-    run(tmp_path / "tool/bin/pip", "install", "--no-compile", installed, cwd=tmp_path)
+    run(tmp_path / "tool/bin/pip", "install", installed, cwd=tmp_path)
 
     project = tmp_path / "harbour"
     run(tmp_path / "tool/bin/verbset", "init", "harbour", cwd=tmp_path)
