@@ -252,7 +252,7 @@ class Folder:
         return None
 
     def _notes(self, schema: Any, at: Steps) -> Type:
-        kept = {}
+        kept: Type = {}
         for keyword, value in logic.notes(schema).items() if isinstance(schema, dict) else ():
             if reason := keywords.why_dropped(keyword, value, at):
                 self._report(at, f"dropped {keyword}, {reason}")

@@ -56,7 +56,7 @@ def needs_json_schema(type: Type, named: Mapping[str, Type]) -> bool:
 
 def any_of(branches: list[Type]) -> Type:
     """The shortest spelling of a union."""
-    flat = []
+    flat: list[Type] = []
     for branch in branches:
         flat += branch["anyOf"] if branch.keys() == {"anyOf"} else [branch]
 

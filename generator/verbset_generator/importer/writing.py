@@ -29,6 +29,7 @@ class _Dumper(yaml.SafeDumper):
 
     def choose_scalar_style(self) -> str:
         # PyYAML would put a whole docstring on one quoted line for a space at the end of a line.
+        assert isinstance(self.event, yaml.ScalarEvent)
         if self.event.style == "|" and not self.simple_key_context:
             return "|"
         return str(super().choose_scalar_style())
@@ -46,7 +47,7 @@ class _Dumper(yaml.SafeDumper):
 _Dumper.add_representer(str, _Dumper.represent_text)
 
 # PyYAML quotes what YAML 1.1 would misread. These are numbers only in 1.2, which specs follow.
-_Dumper.add_implicit_resolver(  # type: ignore[no-untyped-call]
+_Dumper.add_implicit_resolver(
     "tag:yaml.org,2002:float",
     re.compile(r"(?:0o[0-7]+|[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?)\Z"),
     list("-+.0123456789"),

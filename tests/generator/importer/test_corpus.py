@@ -52,9 +52,13 @@ def servers(tmp_path_factory):
     return {listing.stem: Server(listing, folder) for listing in LISTINGS}
 
 
-@pytest.fixture(params=[listing.stem for listing in LISTINGS])
+@pytest.fixture
 def server(request, servers):
     return servers[request.param]
+
+
+def each_server(listings):
+    return pytest.mark.parametrize("server", [own.stem for own in listings], indirect=True)
 
 
 def test_nearly_every_tool_has_typed_arguments(servers):
@@ -69,6 +73,7 @@ def test_the_packages_pass_ruff_and_mypy(servers, tmp_path):
     assert judging.complaints(apps[0].folder, *(app.package for app in apps), cache=tmp_path) == ""
 
 
+@each_server(LISTINGS)
 def test_every_tool_is_served_as_it_was_described(server):
     with server.app.stdio(env={"PYTHONWARNINGS": "error::UserWarning"}) as mcp:
         listed = {own["name"]: own for own in mcp.request("tools/list")["result"]["tools"]}
@@ -89,6 +94,7 @@ def test_every_tool_is_served_as_it_was_described(server):
             assert json.loads(answer)["detail"] == "reached", (tool["name"], answer)
 
 
+@each_server(LISTINGS)
 async def test_arguments_get_the_verdict_of_the_original_schema(server):
     differences, tried = [], 0
     async with server.app.load().Client() as client:
@@ -112,6 +118,7 @@ async def test_arguments_get_the_verdict_of_the_original_schema(server):
     assert differences[:5] == []
 
 
+@each_server(own for own in LISTINGS if b'"outputSchema"' in own.read_bytes())
 def test_results_get_the_verdict_of_the_original_schema(server):
     application = import_module(f"{server.app.load().__name__}.app").APP
     differences, tried = [], 0
@@ -125,6 +132,7 @@ def test_results_get_the_verdict_of_the_original_schema(server):
                 differences.append((tool["name"], case.note, case.value))
 
     print(f"{tried} results")
+    assert tried > 0
     assert differences[:5] == []
 
 
