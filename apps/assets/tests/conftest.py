@@ -143,6 +143,7 @@ class Deployment:
             "ASSETS_UPSTREAM": self.api.url,
             "ASSETS_CLIENT_SECRET": self.issuer.client_secret,
             "ASSETS_PER_CALLER": "off",
+            "ASSETS_PER_PROCESS": "off",
         }
         return self._serve("assets_gateway", free_port(), "/mcp", usual | env)
 

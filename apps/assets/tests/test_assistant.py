@@ -56,10 +56,10 @@ async def test_a_marker_that_was_not_declared_stays_plain_text(api, model):
 
 
 async def test_without_a_model_the_answer_is_the_passages_and_their_markers_are_text(api):
-    await api.load(sources=[{"id": "handbook.tea", "title": "Tea", "text": "Brew it [1] long."}])
+    await api.load(sources=[{"id": "handbook.tea", "title": "Tea", "text": "Brew it [1] long 🍵."}])
     result = await api("ask", question="How long to brew?")
     assert result["mode"] == "passages"
-    assert result["parts"] == [{"text": "Brew it [1] long. "}, {"text": "[1]", "citation": 1}]
+    assert result["parts"] == [{"text": "Brew it [1] long 🍵. "}, {"text": "[1]", "citation": 1}]
 
     replayed = await api("replay_transcript", transcriptId=result["transcriptId"])
     assert replayed["turns"][0]["parts"] == result["parts"]

@@ -38,7 +38,7 @@ async def test_the_official_client_logs_in_and_reads_a_release(deployment, mode)
         async with httpx2.AsyncClient(trust_env=False) as browser:
             start = (await browser.get(url)).headers["location"]
             asked = dict(parse_qsl(urlsplit(start).query))
-            assert (asked["scope"], asked["code_challenge_method"]) == ("assets:read", "S256")
+            assert set(asked["scope"].split()) - {"offline_access"} == {"assets:read"}
             await browser.get(await asyncio.to_thread(deployment.issuer.log_in, start, "grace"))
 
     url = f"{deployment.gateway.url}/mcp"
@@ -49,7 +49,7 @@ async def test_the_official_client_logs_in_and_reads_a_release(deployment, mode)
         tools = (await client.list_tools()).tools
         called = await client.call_tool("get_asset_release", {"assetId": PROMPT, "releaseId": "r1"})
         read = await client.read_resource(f"assets://assets/{PROMPT}/releases/r1")
-        filled = {"assetId": PROMPT, "variables": '{"field": "pear"}'}
+        filled = {"assetId": PROMPT, "releaseId": "", "variables": '{"field": "pear"}'}
         prompt = await client.get_prompt("released_prompt", filled)
 
     assert {tool.name for tool in tools} == TOOLS

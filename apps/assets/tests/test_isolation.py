@@ -101,6 +101,7 @@ class Walker:
     def __init__(self, deployment, user):
         self.http = deployment.gateway.client
         self.headers = deployment.headers(user)
+        self._answered = {}
         self.tools = self.rpc("tools/list").json()["result"]["tools"]
         self.prompts = self.rpc("prompts/list").json()["result"]["prompts"]
         self.templates = self.rpc("resources/templates/list").json()["result"]["resourceTemplates"]
@@ -109,9 +110,16 @@ class Walker:
 
     def rpc(self, method, **params):
         message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
-        return self.http.post("/mcp", json=message, headers=self.headers)
+        return self.request("POST", "/mcp", json=message)
 
     def request(self, method, path, **body):
+        """Walks have many requests in common, and each is sent once."""
+        key = repr([method, path, body])
+        if key not in self._answered:
+            self._answered[key] = self._send(method, path, **body)
+        return self._answered[key]
+
+    def _send(self, method, path, **body):
         response = self.http.request(method, path, headers=self.headers, **body)
         if response.status_code == 428:
             headers = {**self.headers, "Confirmation": response.json()["confirmation"]}
@@ -153,7 +161,7 @@ class Walker:
             for value in ("", given[name]):
                 asked = {
                     "argument": {"name": name, "value": value},
-                    "context": {"arguments": given},
+                    "context": {"arguments": having(["assetId"])},
                 }
                 yield (
                     f"{ref} {name} {bool(value)}",
@@ -211,4 +219,6 @@ def test_nothing_of_the_other_and_no_draft_is_found_and_denied_is_missing(
     failing = [name for name in own[0] if not any(succeeds(*answers[name]) for answers in own)]
     assert failing == ["/ops/run_prompt"]
     assert "model_failed" in own[0]["/ops/run_prompt"][1]
-    assert len(own[0]) > 50
+    completed = [text for name, (_, text) in own[0].items() if "ref/" in name]
+    assert len(completed) == 10
+    assert all(f'"{space}.{space}-prompt"' in text or '["r1"]' in text for text in completed)

@@ -143,6 +143,22 @@ async def test_a_faulty_bundle_names_the_cause_and_changes_nothing(api, parts, c
     assert await api("search_knowledge", query="deploys") == before
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (b"sources: []\nsources: []", "given twice"),
+        (b"sources: [{id: a.b, title: 2031-13-45, text: x}]", "month"),
+        (b"sources: [{id: a.b, title: Caf\xe9, text: x}]", "UTF-8"),
+        (rb'sources: [{id: a.b, title: B, text: "\ud800"}]', "not sound YAML"),
+    ],
+)
+async def test_faulty_yaml_names_its_cause(api, tmp_path, text, cause):
+    path = tmp_path / "bundle.yaml"
+    path.write_bytes(b"format: 1\norganization: north\n" + text)
+    error = await api.fails("load", file=str(path))
+    assert (error.code, cause in error.detail) == ("invalid_bundle", True)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 async def test_a_bundle_saved_on_windows_is_the_same_bundle(api, demo, tmp_path, encoding):
     before = await api("search_knowledge", "grace", query="harvest")

@@ -35,6 +35,7 @@ CATALOG = Catalog(
                 "assetId": "assets.completion:asset_ids",
                 "releaseId": "assets.completion:release_ids",
             },
+            optional=("releaseId", "variables"),
         ),
     },
     instructions=(

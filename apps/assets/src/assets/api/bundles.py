@@ -1,6 +1,7 @@
 """Reads an operator's bundle: a YAML file of knowledge and assets."""
 
 from pathlib import Path
+from typing import Any
 
 import yaml
 from assets_api.errors import InvalidBundle
@@ -13,14 +14,34 @@ from assets.skills.files import read_folder
 Entry = PromptEntry | InstructionEntry | PackEntry | SkillEntry
 
 
+class _Loader(yaml.SafeLoader):
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        """Refuse a key that is given twice, whose first value PyYAML would drop in silence."""
+        node = super().compose_mapping_node(anchor)
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise yaml.MarkedYAMLError(None, None, "a key is given twice", key.start_mark)
+            seen.add(str(key.value))
+        return node
+
+    def construct_scalar(self, node: Any) -> str:
+        """JSON escapes an emoji as two surrogates, which PyYAML leaves apart."""
+        text = super().construct_scalar(node)
+        return text.encode("utf-16", "surrogatepass").decode("utf-16")
+
+
 def read(path: Path) -> Bundle:
     try:
         with path.open("rb") as file:
-            return Bundle.model_validate(yaml.safe_load(file))
+            document = yaml.load(file, _Loader)
     except OSError as error:
         raise InvalidBundle(f"Cannot read {path}: {error.strerror}.") from None
-    except (yaml.YAMLError, RecursionError) as error:
-        raise InvalidBundle(f"{path} is not YAML in UTF-8 or UTF-16: {error}") from None
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        raise InvalidBundle(f"{path} is not sound YAML in UTF-8 or UTF-16: {error}") from None
+
+    try:
+        return Bundle.model_validate(document)
     except ValidationError as error:
         faults = [f"/{'/'.join(map(str, own['loc']))}: {own['msg']}" for own in error.errors()]
         raise InvalidBundle(f"{path}: {'; '.join(faults[:10])}") from None

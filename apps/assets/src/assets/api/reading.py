@@ -86,9 +86,8 @@ def download_skill(args: models.DownloadSkillArgs, ctx: Ctx) -> Iterator[bytes]:
 
 
 def upload_skill(args: models.UploadSkillArgs, ctx: Ctx) -> Result:
+    proposal = drafts.skill(args.space, lambda: archives.unpack(args.archive))
+    ctx.audit(asset=proposal.asset)
     with ctx.state.viewing(ctx, write=True) as viewer:
-        organization = viewer.as_author(args.space)
-        proposal = drafts.skill(args.space, lambda: archives.unpack(args.archive))
-        ctx.audit(asset=proposal.asset)
-        id = drafts.add(viewer.sql, organization, proposal, viewer.user)
+        id = drafts.add(viewer.sql, viewer.as_author(args.space), proposal, viewer.user)
         return {"draftId": id, "assetId": proposal.asset}

@@ -8,7 +8,7 @@ from typing import Any
 from assets_gateway import Client
 from assets_gateway.settings import Settings
 
-from verbset import MISSING, Context, OpFailed
+from verbset import MISSING, Context, OpFailed, Unauthenticated
 from verbset.auth import TokenExchange
 
 READ = ("assets:read",)
@@ -30,6 +30,8 @@ class Relay:
             url = ctx.settings.url
             return Client(url, token=await login.token(url, scopes))
 
+        if ctx.caller is None:
+            raise Unauthenticated("The gateway needs OAuth: `serve --issuer URL --audience URL`.")
         if self.exchange is None:
             raise OpFailed("This gateway cannot reach the API: it has no `client_secret`.")
         return self.api.with_options(token=await self.exchange.token(ctx.caller, scopes=scopes))
