@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from verbset import wire
@@ -42,8 +41,8 @@ class Exchange(ABC):
     """Whether the server listens for this machine only."""
     caller: "Caller | None" = None
     begun = False
-    always: Headers = MappingProxyType({})
-    """Headers that an adapter adds to the response, whoever sends it."""
+    always: Mapping[str, str] = {}
+    """Headers that an adapter adds to the response, whoever sends it. Replaced, never changed."""
     challenge: Callable[[OpError], str | None] | None = None
     """Gives the `WWW-Authenticate` that goes with a refusal."""
 

@@ -2,6 +2,9 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from email.utils import formatdate
+from functools import lru_cache
+from time import time
 
 from aiohttp import HttpVersion11, web
 from aiohttp.http import HttpProcessingError
@@ -13,6 +16,34 @@ from verbset.exchange import PROBLEM, Exchange, Headers
 
 # Twice aiohttp's own, which a token that lists many groups can pass.
 _LONGEST_LINE = 16384
+
+
+class _UsualResponse(web.StreamResponse):
+    """A whole body on an HTTP/1.1 connection that stays open.
+
+    `web.Response` spends a tenth of a small call on ruling out every other case.
+    """
+
+    keep_alive = True
+
+    def __init__(self, status: int, headers: Headers, body: bytes) -> None:
+        super().__init__(status=status, headers=headers)
+        self._content = body
+
+    async def prepare(self, request: web.BaseRequest) -> None:
+        writer, headers = request.writer, self.headers
+        headers["Content-Length"] = str(len(self._content))
+        headers["Date"] = _date(int(time()))
+        await writer.write_headers(f"HTTP/1.1 {self.status} {self.reason}", headers)
+        await writer.write_eof(self._content)
+
+    async def write_eof(self, data: bytes = b"") -> None:
+        """`prepare` has sent it all."""
+
+
+@lru_cache(1)
+def _date(second: int) -> str:
+    return formatdate(second, usegmt=True)
 
 
 class _AiohttpExchange(Exchange):
@@ -44,20 +75,26 @@ class _AiohttpExchange(Exchange):
 
     async def respond(self, status: int, headers: Headers, body: bytes = b"") -> None:
         # aiohttp sends it once the request has been handled.
-        self._adopt(web.Response(status=status, headers=headers, body=body))
+        request, headers = self._request, self._start(headers)
+        stays_open = request.keep_alive and "Connection" not in headers
+        if body and stays_open and request.version == HttpVersion11 and self.method != "HEAD":
+            self.response = _UsualResponse(status, headers, body)
+        else:
+            self._adopt(web.Response(status=status, headers=headers, body=body))
 
     async def begin(self, status: int, headers: Headers) -> None:
-        await self._adopt(web.StreamResponse(status=status, headers=headers)).prepare(self._request)
+        response = web.StreamResponse(status=status, headers=self._start(headers))
+        self._adopt(response)
+        await response.prepare(self._request)
 
-    def _adopt(self, response: web.StreamResponse) -> web.StreamResponse:
+    def _start(self, headers: Headers) -> Headers:
         self.begun = True
+        return {**headers, **self.always, "Server": "verbset"}
+
+    def _adopt(self, response: web.StreamResponse) -> None:
         self.response = response
-        response.headers["Server"] = "verbset"
-        if self.always:
-            response.headers.update(self.always)
-            if "Connection" in self.always:
-                response.force_close()
-        return response
+        if "Connection" in self.always:
+            response.force_close()
 
     async def write(self, data: bytes) -> None:
         if self.response is not None and self.method != "HEAD":

@@ -51,7 +51,7 @@ async def service(app: Application, options: Options) -> AsyncIterator[Endpoint]
             forwarding.undo(exchange, prefix, options.proxies)
             return surface.handle(exchange)
 
-        yield handle
+        yield handle if prefix or options.proxies else surface.handle
 
 
 async def _authentication(dispatcher: Dispatcher, options: Options) -> Authentication | None:

@@ -2,7 +2,12 @@
 
 import gzip
 import json
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from email.utils import parsedate_to_datetime
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import httpx
 import pytest
@@ -114,7 +119,23 @@ def test_a_query_is_not_ignored_where_only_the_body_is_read(server, path):
     assert "not in the query" in response.json()["detail"]
 
 
-def test_a_client_that_waits_for_leave_to_send_gets_it(server):
+def test_a_connection_carries_one_response_after_another(server):
+    url = urlsplit(server.url)
+    with closing(HTTPConnection(url.netloc, timeout=60)) as connection:
+        connection.connect()
+        first = connection.sock
+        for method, body in [("GET", b'{"status":"ok"}'), ("HEAD", b"")] * 2:
+            connection.request(method, f"{url.path}/health")
+            response = connection.getresponse()
+            assert (response.read(), response.headers["Content-Length"]) == (body, "15")
+            assert parsedate_to_datetime(response.headers["Date"]).timestamp() > time.time() - 60
+        assert connection.sock is first
+
+        connection.request("GET", f"{url.path}/health", headers={"Connection": "close"})
+        assert connection.getresponse().headers["Connection"] == "close"
+
+
+def test_a_client_that_expects_100_continue_gets_it(server):
     with connect(server, "/ops/echo", headers="Expect: 100-continue\r\n", length=11) as connection:
         answer = connection.makefile("rb")
         assert answer.readline() + answer.readline() == b"HTTP/1.1 100 Continue\r\n\r\n"
