@@ -17,6 +17,7 @@ from verbset.jobs.extra import open_store
 from verbset.jobs.job import Job
 from verbset.jobs.tuning import keep_seconds
 from verbset.reach import Surface
+from verbset.settings import values
 
 if TYPE_CHECKING:
     from verbset.jobs.ledger import Ledger
@@ -57,7 +58,7 @@ async def accept(dispatcher: Dispatcher, call: Call, *, can_ask: Collection[str]
         )
         store = open_store(dispatcher.app)
         queue = await store.queue()
-        arguments = _from_settings(dispatcher, op, call) | call.arguments
+        arguments = _from_settings(op, call) | call.arguments
         await store.write(_add, queue, job, arguments, tuning.most_queued(dispatcher.app))
         queue.wake()
         call.audit["job"] = job.id
@@ -67,16 +68,16 @@ async def accept(dispatcher: Dispatcher, call: Call, *, can_ask: Collection[str]
     return accepted
 
 
-def _from_settings(dispatcher: Dispatcher, op: LoadedOp, call: Call) -> dict[str, Any]:
+def _from_settings(op: LoadedOp, call: Call) -> dict[str, Any]:
     """The values that settings give the arguments now, since a worker's settings may differ."""
-    wanted = {name: key for name, key in op.declared.settings.items() if name not in call.arguments}
-    if not wanted:
-        return {}
-
-    declared = dispatcher.app.declared("settings:SETTINGS")
-    values = dispatcher.settings().model_dump(mode="json", by_alias=True)
-    storable = {name: key for name, key in wanted.items() if not declared[key].secret}
-    return {name: values[key] for name, key in storable.items() if values.get(key) is not None}
+    # Stored beside the alternative that was given, a value would count as a second one.
+    settled = set(call.arguments).union(*op.declared.exactly_one_of)
+    storable = {
+        name: key
+        for name, key in op.declared.settings.items()
+        if name not in settled and not values.declared(op.app)[key].secret
+    }
+    return values.fallbacks(op.app, storable) if storable else {}
 
 
 def _add(ledger: "Ledger", queue: "Queue", job: Job, arguments: Any, most_queued: int) -> None:

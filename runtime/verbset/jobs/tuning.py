@@ -5,6 +5,7 @@ from math import isfinite
 
 from verbset.declarations import Application
 from verbset.errors import OpFailed
+from verbset.settings import values
 
 _DAY = 24 * 60 * 60
 
@@ -38,10 +39,6 @@ def _number(app: Application, name: str, *, default: float, least: float) -> flo
 
 def _setting(app: Application, name: str) -> str:
     """A spec that declares a setting of this name lets `config set` keep it too."""
-    if not app.has_settings or name not in app.declared("settings:SETTINGS"):
+    if not app.has_settings or name not in values.declared(app):
         return ""
-
-    from verbset.settings.values import current
-
-    value = current(app).model_dump(mode="json").get(name)
-    return "" if value is None else str(value)
+    return str(values.fallbacks(app, {name: name}).get(name, ""))
