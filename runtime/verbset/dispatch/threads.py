@@ -26,12 +26,13 @@ class Threads:
         self._work: SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = SimpleQueue()
         self._idle = Semaphore(0)
         self._running: set[Future[Any]] = set()
-        self._count = 0
+        self._threads: list[Thread] = []
 
     async def run(self, function: Callable[..., Any], *arguments: Any) -> Any:
         if not self._idle.acquire(blocking=False):
-            Thread(target=self._serve, args=(self._work, self._idle), daemon=True).start()
-            self._count += 1
+            thread = Thread(target=self._serve, args=(self._work, self._idle), daemon=True)
+            thread.start()
+            self._threads.append(thread)
 
         future: Future[Any] = Future()
         if (started := STARTED.get()) is not None:
@@ -52,9 +53,13 @@ class Threads:
         for waiter in running:
             waiter.cancel()  # Or a thread that ends later would call into a closed loop.
 
-        for _ in range(self._count):
+        for _ in self._threads:
             self._work.put(None)
-        self._work, self._idle, self._count = SimpleQueue(), Semaphore(0), 0
+        if not self._running:
+            # One that is caught by Python's exit keeps its handler's open files from being flushed.
+            for thread in self._threads:
+                thread.join()
+        self._work, self._idle, self._threads = SimpleQueue(), Semaphore(0), []
 
     @staticmethod
     def _serve(work: SimpleQueue[Any], idle: Semaphore) -> None:
