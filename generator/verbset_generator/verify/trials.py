@@ -116,6 +116,8 @@ def _results(spec: Spec, op: Op, seed: int) -> list[tuple[Reply, Case]]:
         return []
 
     cases = derive(schema_of(op.returns, spec.types), seed=seed, others=0)
+    if op.built_in:
+        cases = cases[:2]  # Its result is the same in every application.
     return [(Reply("result" if own.valid else "broken", own.value), own) for own in cases]
 
 
