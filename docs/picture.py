@@ -54,7 +54,9 @@ def main() -> None:
             console.print(Text.from_ansi(on_terminal(command, data)))
 
     # The reader's own monospace font will do, so the picture fetches nothing.
-    picture = re.sub(r"@font-face {.*?}\s*", "", console.export_svg(title="tracker"), flags=re.S)
+    picture = re.sub(
+        r"@font-face {.*?}\s*", "", console.export_svg(title="tracker"), flags=re.DOTALL
+    )
     Path(__file__).with_name("terminal.svg").write_text(picture, encoding="utf-8")
 
 
