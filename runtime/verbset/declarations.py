@@ -103,6 +103,11 @@ class Application(NamedTuple):
         op: Op = self.declared(f"ops.{module_name(name)}:OP")
         return op
 
+    def functions(self) -> list[str]:
+        """The references of every handler and hook, which takes no op's models to find."""
+        hooks = (self.lifespan, self.authenticate, *self.interceptors)
+        return [*self.declared("handlers:REFERENCES"), *filter(None, hooks)]
+
     def declared(self, reference: str) -> Any:
         """Import `module:name` from inside the generated package."""
         return resolve(f"{self.package}.{reference}")

@@ -12,6 +12,9 @@ from verbset_generator.emit.client import result_annotation
 from verbset_generator.emit.imports import Imports
 from verbset_generator.model import Op
 
+# Annotations that are not evaluated load no model, so a call pays only for its own op's.
+_NEW_MODULE = "from __future__ import annotations\n\n"
+
 
 class Module(NamedTuple):
     text: str
@@ -62,8 +65,8 @@ def stubs(module: Module, handlers: Mapping[str, Op], classes: Classes) -> str:
 
     # New imports would be tidier at the top, but that is the user's code.
     ending = len(module.text) - len(module.text.rstrip("\n"))
-    gap = "\n" * (3 - ending) if module.text else ""
-    return gap + "\n\n\n".join(filter(None, [imports.lines(), *functions])) + "\n"
+    start = "\n" * (3 - ending) if module.text else _NEW_MODULE
+    return start + "\n\n\n".join(filter(None, [imports.lines(), *functions])) + "\n"
 
 
 def _stub(function: str, op: Op, classes: Classes, imports: Imports) -> str:

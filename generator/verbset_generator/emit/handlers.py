@@ -1,4 +1,4 @@
-"""The module through which a type checker holds the handlers to the spec."""
+"""The module through which a server and a type checker hold the handlers to the spec."""
 
 from collections.abc import Iterator
 
@@ -16,7 +16,7 @@ def emit(classes: Classes) -> Iterator[File]:
     spec = classes.spec
     ops = [op for op in spec.ops.values() if not op.built_in]
     taken = {own.name for listed in classes.modules.values() for own in listed}
-    imports = Imports(spec.package, "handlers", taken)
+    imports = Imports(spec.package, "handlers", {*taken, "REFERENCES"})
 
     def function(reference: str) -> str:
         module, _, name = reference.partition(":")
@@ -35,7 +35,15 @@ def emit(classes: Classes) -> Iterator[File]:
             signature = subscript(name, args, _returns(classes, op, imports))
         checks.append(call(f"{source.flat(signature)}().check", function(op.handler), "LIFESPAN"))
 
-    yield render("handlers.py", "handlers", imports=imports.lines(4), opened=opened, checks=checks)
+    named = source.literal(sorted({op.handler for op in spec.ops.values()}))
+    yield render(
+        "handlers.py",
+        "handlers",
+        references=source.after("REFERENCES: list[str] = ", named),
+        imports=imports.lines(4),
+        opened=opened,
+        checks=checks,
+    )
 
 
 def _returns(classes: Classes, op: Op, imports: Imports) -> Code:

@@ -31,12 +31,8 @@ class BuiltIn:
         return {check.__name__: check for check, applies in needed.items() if applies}
 
     def handlers(self) -> Finding:
-        app = self.app
-        hooks = [app.lifespan, app.authenticate, *app.interceptors]
-        references = [*(app.op(name).handler for name in app.ops), *filter(None, hooks)]
-
         broken: dict[str, str] = {}
-        for reference in references:
+        for reference in self.app.functions():
             try:
                 resolve(reference)
             except (Exception, SystemExit) as error:  # noqa: BLE001

@@ -40,7 +40,7 @@ async def _work(app: Application, options: Options) -> None:
     from verbset.serve.readiness import open_state, require_handlers
 
     async with Dispatcher(app) as dispatcher:
-        require_handlers(dispatcher)
+        require_handlers(app)
         await open_state(dispatcher)
 
         stopping = asyncio.Event()

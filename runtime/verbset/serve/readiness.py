@@ -57,11 +57,8 @@ def _require(flag: str, values: Iterable[str], pattern: str, wanted: str) -> Non
             raise OpFailed(f"{flag} takes {wanted}, not {value}.")
 
 
-def require_handlers(dispatcher: Dispatcher) -> None:
-    app = dispatcher.app
-    references = [dispatcher.load(name).declared.handler for name in app.ops]
-    hooks = [own for own in (*app.interceptors, app.authenticate, app.lifespan) if own]
-    missing = [own for own in (*references, *hooks) if not _exists(own)]
+def require_handlers(app: Application) -> None:
+    missing = [reference for reference in app.functions() if not _exists(reference)]
     if missing:
         raise OpFailed(f"Missing: {', '.join(missing)}. `verbset scaffold` adds handlers.")
 

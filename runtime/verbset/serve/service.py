@@ -25,7 +25,7 @@ async def service(app: Application, options: Options) -> AsyncIterator[Endpoint]
     """Leaving it drains the requests in progress, and then closes what they ran on."""
     async with AsyncExitStack() as stack:
         dispatcher = await stack.enter_async_context(Dispatcher(app, conceal=options.conceal))
-        require_handlers(dispatcher)
+        require_handlers(app)
         await dispatcher.rates.counters.check()
         authentication = await _authentication(dispatcher, options)
         await open_state(dispatcher)

@@ -1,3 +1,4 @@
+import json
 import shutil
 import subprocess
 import sys
@@ -5,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.harness import build
 from verbset_generator import output
 
 MORE = "ops:\n  list: {reach: host, effect: read, returns: {items: {type: string, format: date}}}\n"
@@ -60,6 +62,20 @@ def test_makes_the_package_where_told(verbset):
         "__init__.py",
         "handlers.py",
     }
+
+
+def test_a_new_module_loads_the_models_of_no_op_but_the_called_one(verbset):
+    loaded = "return [name for name in __import__('sys').modules if '_api.ops.' in name]"
+    op = {"reach": "public", "effect": "read", "returns": {"items": "string"}}
+    source = json.dumps({"verbset": 1, "name": "many", "ops": dict.fromkeys("abc", op)})
+    many = build(verbset.folder, source)
+    assert verbset.run("scaffold", "spec.yaml").returncode == 0
+    handlers = verbset.folder / "many" / "handlers.py"
+    handlers.write_text(handlers.read_text().replace("raise NotImplementedError", loaded))
+
+    assert many.json("b") == ["many_api.ops.b"]
+    with many.serve() as server:
+        assert server.call("b", {}).json() == ["many_api.ops.b"]
 
 
 @pytest.mark.slow

@@ -17,6 +17,7 @@ CATALOG = Catalog(
             reads={"loud": "boolean"},
             choices={"loud": ("true", "false")},
             completers={"name": "keepsake_handlers:names"},
+            optional=("loud",),
         ),
     },
     prompts={
@@ -25,6 +26,7 @@ CATALOG = Catalog(
             reads={"loud": "boolean"},
             choices={"loud": ("true", "false")},
             completers={"name": "keepsake_handlers:names"},
+            optional=("loud",),
         ),
     },
     discovery={
