@@ -85,7 +85,7 @@ class Peer:
 
 @dataclass(slots=True)
 class Call:
-    """One request to run an op. Interceptors may rely on the first four fields."""
+    """One request to run an op. Interceptors may rely on the first four fields, and `audit`."""
 
     op: str
     arguments: Any = field(repr=False)

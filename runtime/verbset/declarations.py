@@ -119,8 +119,12 @@ class Application(NamedTuple):
             return file.read()
 
     def variable(self, name: str) -> str:
-        """The environment variable that sets `name` for this application."""
-        return f"{self.name}_{name}".upper().replace("-", "_")
+        return variable(self.name, name)
+
+
+def variable(application: str, name: str) -> str:
+    """The environment variable that sets `name` for an application."""
+    return f"{application}_{name}".upper().replace("-", "_")
 
 
 def module_name(op: str) -> str:

@@ -3,6 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Self
 
+HIDDEN = "[secret]"
+UNKNOWN = "is not a known name"
+
 _MOST_FAULTS = 100
 _LONGEST_NAME = 80
 
@@ -69,6 +72,11 @@ class InvalidArguments(OpError):
         if len(ordered) > _MOST_FAULTS:
             sentences.append(f"and {len(ordered) - _MOST_FAULTS} more")
         return cls("; ".join(sentences)).having(errors=errors)
+
+
+def faults_in(error: OpError) -> list[Fault]:
+    """The faults that an error's document lists. Every step of their paths is text."""
+    return [Fault(_steps(own["pointer"]), own["detail"]) for own in error.members.get("errors", ())]
 
 
 class UnknownOp(OpError):
@@ -193,3 +201,7 @@ def _shorten(name: str) -> str:
 
 def _pointer(steps: Sequence[str]) -> str:
     return "".join("/" + step.replace("~", "~0").replace("/", "~1") for step in steps)
+
+
+def _steps(pointer: str) -> tuple[str, ...]:
+    return tuple(step.replace("~1", "/").replace("~0", "~") for step in pointer.split("/")[1:])

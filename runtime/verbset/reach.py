@@ -13,6 +13,14 @@ _SURFACES: dict[Reach, frozenset[Surface]] = {
     "host": frozenset({"library", "cli", "job"}),
 }
 
+DEFERRED: tuple[Surface, ...] = ("job", "schedule")
+"""The surfaces of a call that was admitted earlier, and that a worker now runs."""
+
+
+def is_remote(surface: Surface) -> bool:
+    """Whether a call there is anyone's but the local user's."""
+    return not extends("operator", surface)
+
 
 def extends(reach: Reach, surface: Surface) -> bool:
     """Whether an op or an argument with this reach can exist on a surface."""

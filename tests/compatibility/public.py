@@ -17,7 +17,7 @@ MODULES = ["", ".attach", ".auth", ".client", ".content", ".doctor", ".settings.
 
 # These classes are handed to users, not built by them, and have further members for the runtime.
 ONLY = {
-    "Call": ["op", "arguments", "surface", "caller"],
+    "Call": ["op", "arguments", "surface", "caller", "audit"],
     "OpError": ["__init__", "code", "status", "detail", "data", "document"],
     "Finding": [],
     "Package": ["main", "asgi"],

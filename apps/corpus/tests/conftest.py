@@ -29,7 +29,7 @@ class Corpus(App):
         self.data = folder / "data"
         self.env["CORPUS_DATA_DIR"] = str(self.data)
 
-    def call(self, op, **arguments):
+    def call(self, op, /, **arguments):
         async def call():
             async with Client() as client:
                 return await client.with_options(confirm=True)(op, arguments)

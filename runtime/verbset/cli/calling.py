@@ -12,13 +12,7 @@ from verbset.cli.output import Output
 from verbset.declarations import Application
 from verbset.dispatch import failures
 from verbset.dispatch.dispatcher import Dispatcher
-from verbset.errors import (
-    Cancelled,
-    ConfirmationRequired,
-    Fault,
-    InvalidArguments,
-    OpError,
-)
+from verbset.errors import Cancelled, ConfirmationRequired, InvalidArguments, OpError
 from verbset.package import resolve
 
 
@@ -47,7 +41,7 @@ async def _call(app: Application, parser: Parser, parsed: parsing.Parsed, output
         async with AsyncExitStack() as stack:
             stack.callback(output.status.settle)
             await stack.enter_async_context(dispatcher)
-            work = asyncio.create_task(_perform(dispatcher, call, parser, parsed))
+            work = asyncio.create_task(_perform(dispatcher, call, parsed))
             process.on_signal(work.cancel)
             result = await work
         output.result(result)
@@ -59,19 +53,15 @@ async def _call(app: Application, parser: Parser, parsed: parsing.Parsed, output
         raise
     except (Exception, SystemExit) as cause:  # A renderer, or the closing of the lifespan.
         if not output.reader_left:
-            raise failures.internal(cause) from cause
+            raise failures.internal(cause, app) from cause
 
     is_judged = parser.ok is not None and isinstance(result.value, dict)
     return int(is_judged and result.value.get(parser.ok) is False)
 
 
-async def _perform(
-    dispatcher: Dispatcher, call: Call, parser: Parser, parsed: parsing.Parsed
-) -> Result:
+async def _perform(dispatcher: Dispatcher, call: Call, parsed: parsing.Parsed) -> Result:
     if not parsed.flags._background:
         return await dispatcher.dispatch(call)
-    if not parser.job:
-        raise InvalidArguments.of([Fault((), "--background needs an op with `job: true`")])
 
     result: Result = await resolve("verbset.jobs.api:submit")(dispatcher, call)
     return result

@@ -5,10 +5,9 @@ from collections.abc import Iterable, Mapping
 
 from verbset import wire
 from verbset.cli.flags import Flag
-from verbset.errors import Declined, Internal, OpError, UnknownOp
+from verbset.errors import UNKNOWN, Declined, Fault, Internal, OpError, UnknownOp, faults_in
 
 _SUGGESTION = re.compile(r'(?<=did you mean )"(.*)"(?=\?$)')
-_UNKNOWN = "is not a known name"
 _TO_THE_USER = {
     UnknownOp.default_detail: "There is no such command.",
     Declined.default_detail: "Stopped, since you declined.",
@@ -20,7 +19,7 @@ Steps = tuple[str, ...]
 
 def explain(error: OpError, flags: Iterable[Flag]) -> str:
     by_path = {own.path: own for own in flags}
-    faults = [_fault(own, by_path) for own in error.members.get("errors", ())]
+    faults = [_fault(own, by_path) for own in faults_in(error)]
     if len(faults) > 1:
         lines = [error.title.lower(), *(f"  {fault}" for fault in faults)]
     else:
@@ -31,16 +30,14 @@ def explain(error: OpError, flags: Iterable[Flag]) -> str:
     return "\n".join(lines)
 
 
-def _fault(fault: Mapping[str, str], flags: Mapping[Steps, Flag]) -> str:
-    steps = fault["pointer"].split("/")[1:]
-    path = tuple(step.replace("~1", "/").replace("~0", "~") for step in steps)
-    detail = fault["detail"]
+def _fault(fault: Fault, flags: Mapping[Steps, Flag]) -> str:
+    path, detail = tuple(map(str, fault.path)), fault.detail
     if not path:
         return f"the arguments {detail}" if detail.startswith("must ") else detail
 
-    if detail.startswith(_UNKNOWN):
+    if detail.startswith(UNKNOWN):
         detail = _SUGGESTION.sub(lambda near: _name((*path[:-1], near[1]), flags), detail)
-        detail = detail.replace(_UNKNOWN, "is not a known flag")
+        detail = detail.replace(UNKNOWN, "is not a known flag")
     return f"{_name(path, flags)} {detail}"
 
 

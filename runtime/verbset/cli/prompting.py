@@ -8,13 +8,14 @@ from typing import Any
 from verbset import text, wire
 from verbset.call import CannotAsk, Question
 from verbset.cli.safe import printable
+from verbset.dispatch.asking import ELICIT
 from verbset.dispatch.threads import Threads
 
 _YES_OR_NO = {"y": True, "yes": True, "true": True, "n": False, "no": False, "false": False}
 
 
 async def answer(questions: Mapping[str, Question]) -> Mapping[str, Any]:
-    if any(question.method != "elicitation/create" for question in questions.values()):
+    if any(question.method != ELICIT for question in questions.values()):
         raise CannotAsk(questions)
 
     # In a thread that nothing waits for, so that Ctrl-C ends the call while the prompt is open.

@@ -6,8 +6,8 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from verbset.declarations import Application
-from verbset.errors import BUILT_IN, InvalidArguments, OpError, OpFailed
-from verbset.fields import adapter, faults
+from verbset.errors import BUILT_IN, OpError, OpFailed
+from verbset.fields import Model, OpenModel, adapter, faults
 
 _STANDARD = ("type", "code", "status", "title", "detail")
 
@@ -21,10 +21,26 @@ def typed(reader: TypeAdapter[Any], value: Any) -> Any:
     # A newer server may have added fields. The exact reading goes first, since with further fields
     # allowed an earlier branch of a union can take what was meant for a later one.
     try:
-        return reader.validate_python(value, extra="allow")
+        read = reader.validate_python(value, extra="allow")
     except ValidationError as error:
-        detail = InvalidArguments.of(faults.of(error)).detail.replace("arguments: ", "it ", 1)
+        detail = faults.of_result(error)
         raise OpFailed(f"The server's answer does not match this client's spec: {detail}") from None
+
+    _drop_added(read)
+    return read
+
+
+def _drop_added(value: Any) -> None:
+    """pydantic's `extra="ignore"` would also empty the objects that the spec leaves open."""
+    if isinstance(value, Model):
+        if not isinstance(value, OpenModel):
+            value.model_fields_set.intersection_update(type(value).model_fields)
+            value.__pydantic_extra__ = None
+        value = vars(value)
+
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            _drop_added(item)
 
 
 def error(app: Application, document: dict[str, Any]) -> OpError:

@@ -15,7 +15,7 @@ class Local:
         self._dispatcher = Dispatcher(app)
 
     async def open(self) -> None:
-        await self._dispatcher.lifespan.open()
+        await self._dispatcher.open()
 
     async def close(self) -> None:
         await self._dispatcher.__aexit__()

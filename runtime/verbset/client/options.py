@@ -1,5 +1,6 @@
 """What `with_options` sets. It is also the peer of the client's calls."""
 
+import logging
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from inspect import isawaitable
@@ -27,5 +28,9 @@ class Options(Peer):
     async def send(self, event: Event) -> None:
         callbacks = {Progress: self.on_progress, Note: self.on_note, Chunk: self.on_chunk}
         callback: Callable[..., object] | None = callbacks[type(event)]
-        if callback is not None and isawaitable(outcome := callback(*event)):
-            await outcome
+        try:
+            if callback is not None and isawaitable(outcome := callback(*event)):
+                await outcome
+        except Exception:
+            # Whoever only watches a call is no reason to fail it.
+            logging.getLogger("verbset").exception("a client's callback failed")

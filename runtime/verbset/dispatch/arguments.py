@@ -10,7 +10,7 @@ from verbset.call import Call
 from verbset.declarations import Op
 from verbset.dispatch import published
 from verbset.dispatch.loaded import LoadedOp
-from verbset.errors import Fault, InvalidArguments
+from verbset.errors import UNKNOWN, Fault, InvalidArguments
 from verbset.fields import faults as wording
 
 
@@ -26,9 +26,8 @@ def validate(op: LoadedOp, call: Call) -> Any:
     faults = []
     if declared.argument_reach:
         # Out of reach, an argument is as unknown as a misspelt one, whatever its value.
-        reaches = declared.argument_reach.items()
-        hidden = {name for name, own in reaches if not reach.extends(own, call.surface)}
-        faults += [Fault((name,), wording.UNKNOWN) for name in hidden if name in document]
+        hidden = out_of_reach(declared, call)
+        faults += [Fault((name,), UNKNOWN) for name in hidden if name in document]
         document = {name: value for name, value in document.items() if name not in hidden}
 
     if declared.exactly_one_of:
@@ -45,6 +44,11 @@ def validate(op: LoadedOp, call: Call) -> Any:
         helpful = (_helpful(fault, op) for fault in faults)
         raise InvalidArguments.of(helpful if wording.affordable(faults) else faults)
     return args
+
+
+def out_of_reach(op: Op, call: Call) -> set[str]:
+    """The arguments that do not exist on the call's surface."""
+    return {name for name, own in op.argument_reach.items() if not reach.extends(own, call.surface)}
 
 
 def _plain_object(op: LoadedOp, document: Any) -> dict[str, Any]:
@@ -70,7 +74,7 @@ def _from_settings(op: LoadedOp, given: dict[str, Any]) -> dict[str, Any]:
 
 def _helpful(fault: Fault, op: LoadedOp) -> Fault:
     path, detail = fault
-    if detail == wording.UNKNOWN:
+    if detail == UNKNOWN:
         known = published.names_at(path[:-1], op.schema)
         return Fault(path, detail + wording.suggestion(str(path[-1]), known))
 

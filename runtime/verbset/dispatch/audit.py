@@ -6,8 +6,8 @@ import re
 from typing import Any
 
 from verbset.call import Call
-from verbset.dispatch.failures import redact
 from verbset.dispatch.loaded import LoadedOp
+from verbset.dispatch.secrets import Secrets
 
 LOGGER = logging.getLogger("verbset.audit")
 
@@ -42,7 +42,9 @@ def record(call: Call, op: LoadedOp | None, outcome: str, seconds: float) -> Non
 def _fit(value: Any, op: LoadedOp | None, call: Call) -> Any:
     """A value as JSON of bounded length, with no secret in it. A refused call's may be anything."""
     try:
-        plain = _redacted(json.loads(_ENCODER.encode(value)), op, call)
+        plain = json.loads(_ENCODER.encode(value))
+        if op is not None:
+            plain = _redacted(plain, Secrets(op.app, op, call))
     except (ValueError, TypeError, RecursionError):
         return "[not JSON]"
 
@@ -50,13 +52,13 @@ def _fit(value: Any, op: LoadedOp | None, call: Call) -> Any:
     return plain if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}…"
 
 
-def _redacted(value: Any, op: LoadedOp | None, call: Call) -> Any:
+def _redacted(value: Any, secrets: Secrets) -> Any:
     if isinstance(value, dict):
-        return {redact(key, op, call): _redacted(own, op, call) for key, own in value.items()}
+        return {secrets.redact(key): _redacted(own, secrets) for key, own in value.items()}
     if isinstance(value, list):
-        return [_redacted(item, op, call) for item in value]
+        return [_redacted(item, secrets) for item in value]
 
-    text = redact(str(value), op, call)
+    text = secrets.redact(str(value))
     return value if text == str(value) else text
 
 

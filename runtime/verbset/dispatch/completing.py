@@ -7,7 +7,7 @@ from typing import Any
 
 from verbset.call import Call
 from verbset.context import Context, SyncContext
-from verbset.dispatch import failures
+from verbset.dispatch import arguments, failures
 from verbset.dispatch.dispatcher import Dispatcher
 from verbset.package import resolve
 
@@ -17,6 +17,8 @@ _MOST_VALUES = 1000
 async def complete(dispatcher: Dispatcher, call: Call, reference: str, prefix: str) -> list[str]:
     """Suggest values to a caller who may call the op. `call` has the arguments given so far."""
     op = dispatcher.find(call)
+    hidden = arguments.out_of_reach(op.declared, call)
+    given = {name: value for name, value in call.arguments.items() if name not in hidden}
     dispatcher.in_flight += 1
     try:
         await dispatcher.admit(call)
@@ -24,17 +26,17 @@ async def complete(dispatcher: Dispatcher, call: Call, reference: str, prefix: s
         function = resolve(reference)
         if iscoroutinefunction(function):
             own = Context(dispatcher, call, state, None)
-            return _texts(await function(prefix, call.arguments, own))
+            return _texts(await function(prefix, given, own))
 
         context = SyncContext(dispatcher, call, state, None)
         values: list[str] = await dispatcher.threads.run(
-            lambda: _texts(function(prefix, call.arguments, context))
+            lambda: _texts(function(prefix, given, context))
         )
         return values
     except BaseException as cause:
         if failures.is_cancellation(cause):
             raise
-        raise failures.explain(cause, op, call) from None
+        raise failures.explain(cause, dispatcher.app, op, call) from None
     finally:
         dispatcher.in_flight -= 1
 

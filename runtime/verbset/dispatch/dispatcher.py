@@ -6,6 +6,9 @@ cancellation of its own task and `Suspended`.
 
 import asyncio
 from collections.abc import Awaitable, Callable, Collection
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import replace
 from functools import cached_property, partial
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Self
@@ -17,8 +20,9 @@ from verbset.dispatch import arguments, audit, failures, handlers, results
 from verbset.dispatch.lifespan import Lifespan
 from verbset.dispatch.loaded import LoadedOp
 from verbset.dispatch.rates import Rates
+from verbset.dispatch.secrets import Secrets
 from verbset.dispatch.threads import Threads
-from verbset.errors import Busy, Forbidden, UnknownOp
+from verbset.errors import Busy, Fault, Forbidden, InvalidArguments, OpError, OpFailed, UnknownOp
 from verbset.package import resolve
 
 if TYPE_CHECKING:
@@ -26,7 +30,9 @@ if TYPE_CHECKING:
 
 Defer = Callable[[LoadedOp, Call], Awaitable[Result]]
 
-_ADMITTED_EARLIER = ("job", "schedule")
+
+class _Passed(BaseException):
+    """A job got through the interceptors. It has no result yet to hand back through them."""
 
 
 class Dispatcher:
@@ -46,14 +52,14 @@ class Dispatcher:
         started = perf_counter()
         outcome = "ok"
         op = None
-        counts = call.surface not in _ADMITTED_EARLIER
+        counts = call.surface not in reach.DEFERRED
         self.in_flight += counts
         try:
             op = self.find(call)
             if counts:
                 await self.admit(call)
             if defer is not None:
-                await self.prepare(op, call)
+                await self._vet(op, call)
                 outcome = "accepted"
                 return await defer(op, call)
 
@@ -67,7 +73,7 @@ class Dispatcher:
                 outcome = "cancelled"
                 raise
 
-            error = failures.explain(cause, op, call)
+            error = failures.explain(cause, self.app, op, call)
             outcome = error.code
             if error is cause:
                 raise
@@ -75,6 +81,18 @@ class Dispatcher:
         finally:
             self.in_flight -= counts
             audit.record(call, op, outcome, perf_counter() - started)
+
+    async def open(self) -> None:
+        """Open the lifespan now, and not at the first call. Raises `OpError`."""
+        try:
+            await self.lifespan.open()
+        except OpError as error:
+            error.detail = Secrets(self.app).redact(error.detail)
+            raise
+        except (Exception, SystemExit) as cause:
+            failures.internal(cause, self.app)
+            failed = f"The lifespan {self.app.lifespan} failed. The log has the cause."
+            raise OpFailed(failed) from cause
 
     def find(self, call: Call) -> LoadedOp:
         access = self.app.ops.get(call.op)
@@ -100,7 +118,7 @@ class Dispatcher:
             raise busy.having(retry_after=1)
 
         # The operator's own calls are not rationed.
-        if not reach.extends("operator", call.surface):
+        if reach.is_remote(call.surface):
             await self.rates.charge(call)
 
     async def prepare(self, op: LoadedOp, call: Call) -> Any:
@@ -111,6 +129,17 @@ class Dispatcher:
 
             await confirm(op, call, args, self.signer)
         return args
+
+    async def _vet(self, op: LoadedOp, call: Call) -> None:
+        """Refuse as a job whatever would be refused as a call, by an interceptor too."""
+        if not op.declared.job:
+            raise InvalidArguments.of([Fault((), "only an op with `job: true` can run as a job")])
+
+        await self.prepare(op, call)
+        if self.interceptors:
+            # On a copy: they run again with the job, and would make each change twice.
+            with suppress(_Passed):
+                await self._intercepted(_pass)(replace(call, arguments=deepcopy(call.arguments)))
 
     async def _perform(self, op: LoadedOp, call: Call) -> Any:
         args = await self.prepare(op, call)
@@ -170,6 +199,10 @@ def _is_suspension(cause: BaseException) -> bool:
     # From inside a handler's task group, it arrives in a group.
     is_group = isinstance(cause, BaseExceptionGroup) and cause.split(Suspended)[1] is None
     return is_group or isinstance(cause, Suspended)
+
+
+async def _pass(_: Call) -> None:
+    raise _Passed
 
 
 async def _intercept(interceptor: Any, proceed: Proceed, call: Call) -> Any:

@@ -3,13 +3,13 @@
 import asyncio
 import logging
 import traceback
-from collections.abc import Iterator
 from os.path import dirname
-from typing import Any
 
 from verbset.call import Call, CannotAsk
+from verbset.declarations import Application
 from verbset.dispatch import results
 from verbset.dispatch.loaded import LoadedOp
+from verbset.dispatch.secrets import Secrets
 from verbset.errors import BUILT_IN, Internal, OpError, OpFailed
 from verbset.fields import adapter
 
@@ -28,16 +28,16 @@ def is_cancellation(cause: BaseException) -> bool:
     return isinstance(cause, asyncio.CancelledError) and task is not None and task.cancelling() > 0
 
 
-def explain(cause: BaseException, op: LoadedOp | None, call: Call) -> OpError:
+def explain(cause: BaseException, app: Application, op: LoadedOp | None, call: Call) -> OpError:
     """A guard may ask before dispatch does, and a crash is still logged once, under one id."""
     logged: dict[LoadedOp | None, OpError] = vars(cause).get(_LOGGED, {})
-    error = logged.get(op) or _explain(cause, op, call)
+    error = logged.get(op) or _explain(cause, app, op, call)
     if isinstance(error, Internal) and error is not cause:
         vars(cause)[_LOGGED] = {op: error}
     return error
 
 
-def _explain(cause: BaseException, op: LoadedOp | None, call: Call) -> OpError:
+def _explain(cause: BaseException, app: Application, op: LoadedOp | None, call: Call) -> OpError:
     # A task group wraps whatever its tasks raise, though the handler meant it for the caller.
     while isinstance(cause, BaseExceptionGroup) and cause.split((OpError, CannotAsk))[1] is None:
         cause = cause.exceptions[0]
@@ -52,17 +52,19 @@ def _explain(cause: BaseException, op: LoadedOp | None, call: Call) -> OpError:
             broken.__cause__ = cause
             cause = broken
 
-    return internal(cause, op, call)
+    return internal(cause, app, op, call)
 
 
-def internal(cause: BaseException, op: LoadedOp | None = None, call: Call | None = None) -> OpError:
+def internal(
+    cause: BaseException, app: Application, op: LoadedOp | None = None, call: Call | None = None
+) -> OpError:
     """Log a cause, and give the caller only the id under which it was logged."""
     from uuid import uuid4
 
     instance = uuid4().urn
     described = traceback.TracebackException.from_exception(cause, compact=True)
     _drop_own_frames(described)
-    trace = redact("".join(described.format()).rstrip(), op, call)
+    trace = Secrets(app, op, call).redact("".join(described.format()).rstrip())
     # Indented and escaped, so that a caller's text inside an exception can neither pass for a line
     # of the log nor drive the terminal that shows it.
     lines = (line if line.isprintable() else repr(line)[1:-1] for line in trace.splitlines())
@@ -80,31 +82,6 @@ def _drop_own_frames(described: traceback.TracebackException) -> None:
         pending += filter(None, [own.__cause__, own.__context__])
 
 
-def redact(text: str, op: LoadedOp | None, call: Call | None) -> str:
-    """Take the values of secret arguments and settings out of a text that a handler wrote."""
-    if op is None or call is None:
-        return text
-
-    arguments = call.arguments if isinstance(call.arguments, dict) else {}
-    given = [arguments[name] for name in op.declared.secret if name in arguments]
-    if op.app.has_settings:
-        from verbset.settings.values import secrets
-
-        given += secrets(op.app)
-
-    for secret in sorted(_texts(given), key=len, reverse=True):
-        text = text.replace(secret, "[secret]").replace(repr(secret)[1:-1], "[secret]")
-    return text
-
-
-def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _texts(item)
-    elif value and not isinstance(value, bool):
-        yield str(value)
-
-
 def _checked(error: OpError, op: LoadedOp | None, call: Call) -> OpError:
     code = getattr(error, "code", type(error).__name__)
     if op is None:
@@ -116,5 +93,5 @@ def _checked(error: OpError, op: LoadedOp | None, call: Call) -> OpError:
         error.having(data=results.to_json(adapter(error.data_type), error.data))
     # Our own wording of faults echoes no value, and a short secret would only garble it.
     if "errors" not in error.members:
-        error.detail = redact(error.detail, op, call)
+        error.detail = Secrets(op.app, op, call).redact(error.detail)
     return error

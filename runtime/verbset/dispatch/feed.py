@@ -74,7 +74,6 @@ class Feed:
                 if self._call is not None:
                     self._call.cancel()
             except Exception:
-                # As from a client's own callback, which is no reason to fail the op.
                 logging.getLogger("verbset").exception("an event could not be delivered")
 
     def _take(self) -> Event | None:

@@ -6,7 +6,6 @@ from pydantic import TypeAdapter, ValidationError
 
 from verbset.call import Result
 from verbset.dispatch.loaded import LoadedOp
-from verbset.errors import InvalidArguments
 from verbset.fields import faults
 
 
@@ -35,6 +34,6 @@ def to_json(adapter: TypeAdapter[Any], value: Any) -> Any:
         checked = adapter.validator.validate_python(value)
     except ValidationError as error:
         # pydantic's own message would copy the values into the log.
-        detail = InvalidArguments.of(faults.of(error)).detail.replace("arguments: ", "it ", 1)
+        detail = faults.of_result(error)
         raise BrokenResult(f"the handler's value does not match the spec: {detail}") from None
     return adapter.serializer.to_python(checked, mode="json", by_alias=True, warnings=False)

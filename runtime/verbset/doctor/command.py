@@ -8,6 +8,7 @@ from typing import Any
 from verbset import reach
 from verbset.context import Context
 from verbset.dispatch import failures
+from verbset.dispatch.secrets import Secrets
 from verbset.doctor import Finding, checks, fail
 from verbset.errors import OpError
 from verbset.package import resolve
@@ -17,16 +18,24 @@ SECONDS_FOR_CHECK = 30.0
 
 async def doctor(args: Any, ctx: Context[Any]) -> dict[str, Any]:
     app = ctx._dispatcher.app
-    built_in = checks.BuiltIn(app, is_local=reach.extends("host", ctx.surface)).applicable()
+    built_in = checks.BuiltIn(app, is_local=not reach.is_remote(ctx.surface)).applicable()
     wanted: dict[str, Callable[..., Any] | str] = {**built_in, **app.checks}
 
     findings = await asyncio.gather(*(_outcome(check, ctx) for check in wanted.values()))
+    secrets = Secrets(app)
     return {
         "ok": all(finding.status != "fail" for finding in findings),
-        "checks": [
-            {"name": name, **{key: text for key, text in own._asdict().items() if text is not None}}
-            for name, own in zip(wanted, findings, strict=True)
-        ],
+        "checks": [_shown(name, own, secrets) for name, own in zip(wanted, findings, strict=True)],
+    }
+
+
+def _shown(name: str, finding: Finding, secrets: Secrets) -> dict[str, str]:
+    remedy = {} if finding.remedy is None else {"remedy": secrets.redact(finding.remedy)}
+    return {
+        "name": name,
+        "status": finding.status,
+        "detail": secrets.redact(finding.detail),
+        **remedy,
     }
 
 
@@ -42,7 +51,7 @@ async def _outcome(check: Callable[..., Any] | str, ctx: Context[Any]) -> Findin
             late = f"The check did not finish within {SECONDS_FOR_CHECK:g} s."
             return fail(late, "See whether what it checks is reachable.")
 
-        instance = failures.internal(cause).members["instance"]
+        instance = failures.internal(cause, ctx._dispatcher.app).members["instance"]
         return fail("The check failed unexpectedly.", f"The log has the cause, under {instance}.")
 
 

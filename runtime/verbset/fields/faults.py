@@ -16,10 +16,9 @@ from pydantic_core import (
 )
 
 from verbset import wire
-from verbset.errors import Fault
+from verbset.errors import UNKNOWN, Fault, InvalidArguments
 
 REQUIRED = "is required"
-UNKNOWN = "is not a known name"
 
 _LONGEST_GUESS = 80
 _MOST_CHOICES_SHOWN = 20
@@ -48,6 +47,11 @@ def of(error: ValidationError) -> list[Fault]:
     details = error.errors(include_url=False)
     suggest = affordable(details)
     return [Fault(detail["loc"], _word(detail, suggest)) for detail in details]
+
+
+def of_result(error: ValidationError) -> str:
+    """The faults of a value that is not a call's arguments, as one text."""
+    return InvalidArguments.of(of(error)).detail.replace("arguments: ", "it ", 1)
 
 
 def affordable(faults: Sized) -> bool:

@@ -8,9 +8,9 @@ from jsonschema import Draft202012Validator, FormatChecker, ValidationError, val
 from referencing import Registry
 
 from verbset import wire
-from verbset.errors import Fault
+from verbset.errors import UNKNOWN, Fault
 from verbset.fields import constraints, memory
-from verbset.fields.faults import REQUIRED, UNKNOWN, count, expected
+from verbset.fields.faults import REQUIRED, count, expected
 from verbset.fields.formats import FORMATS, FormatRule
 
 _NOUNS = {"array": "an array", "integer": "an integer", "object": "an object", "null": "null"}

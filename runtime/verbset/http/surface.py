@@ -66,7 +66,7 @@ class HttpSurface:
         except ConnectionError:
             exchange.abort()
         except Exception as cause:  # noqa: BLE001
-            await Whole(exchange).error(failures.internal(cause))
+            await Whole(exchange).error(failures.internal(cause, self._dispatcher.app))
         finally:
             self.requests.remove(exchange)
 

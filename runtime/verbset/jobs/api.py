@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 from verbset import reach
 from verbset.call import Call, Caller, Note, Result
 from verbset.declarations import Application
+from verbset.dispatch import audit
 from verbset.dispatch.dispatcher import Dispatcher
 from verbset.dispatch.loaded import LoadedOp
-from verbset.errors import Busy, Fault, InvalidArguments, UnknownJob
+from verbset.errors import Busy, UnknownJob
 from verbset.jobs import tuning
 from verbset.jobs.extra import open_store
 from verbset.jobs.job import Job
@@ -42,9 +43,6 @@ async def accept(dispatcher: Dispatcher, call: Call, *, can_ask: Collection[str]
     """Store a call that is fit to run. `can_ask` has the questions that its caller can answer."""
 
     async def defer(op: LoadedOp, call: Call) -> Result:
-        if not op.declared.job:
-            raise InvalidArguments.of([Fault((), "only an op with `job: true` can run as a job")])
-
         now = time.time()
         job = Job(
             op=call.op,
@@ -70,12 +68,10 @@ async def accept(dispatcher: Dispatcher, call: Call, *, can_ask: Collection[str]
 
 def _from_settings(op: LoadedOp, call: Call) -> dict[str, Any]:
     """The values that settings give the arguments now, since a worker's settings may differ."""
-    # Stored beside the alternative that was given, a value would count as a second one.
-    settled = set(call.arguments).union(*op.declared.exactly_one_of)
     storable = {
         name: key
         for name, key in op.declared.settings.items()
-        if name not in settled and not values.declared(op.app)[key].secret
+        if name not in call.arguments and not values.declared(op.app)[key].secret
     }
     return values.fallbacks(op.app, storable) if storable else {}
 
@@ -117,7 +113,10 @@ async def follow(
 
 async def cancel(dispatcher: Dispatcher, id: str, surface: Surface, caller: Caller | None) -> Job:
     job = await get(dispatcher, id, surface, caller)
-    return await open_store(dispatcher.app).write(lambda ledger: ledger.cancel(id)) or job
+    cancelled = await open_store(dispatcher.app).write(lambda ledger: ledger.cancel(id))
+    if reach.is_remote(surface):  # The local user's `jobs cancel` is an op, with its own line.
+        audit.record(Call("jobs_cancel", {}, surface, caller, audit={"job": id}), None, "ok", 0)
+    return cancelled or job
 
 
 async def answer(
@@ -143,15 +142,11 @@ async def worker_warning(app: Application) -> str | None:
     return f"No worker is running. Nothing starts until `{app.name} worker` or `{app.name} serve`."
 
 
-def is_local(surface: Surface) -> bool:
-    return reach.extends("operator", surface)
-
-
 def _may_see(app: Application, job: Job, surface: Surface, caller: Caller | None) -> bool:
-    if is_local(surface):
+    if not reach.is_remote(surface):
         return True
 
     access = app.ops.get(job.op)
     if access is None or not reach.offers(access, surface, caller.scopes if caller else None):
         return False
-    return not is_local(job.surface) and (job.caller and job.caller.id) == (caller and caller.id)
+    return reach.is_remote(job.surface) and (job.caller and job.caller.id) == (caller and caller.id)

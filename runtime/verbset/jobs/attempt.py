@@ -67,7 +67,7 @@ class Attempt(Peer):
         match event:
             case Progress(done, total, message):
                 text = message and message[:_LONGEST_TEXT]
-                self._progress = Progress(_plain(done), total and _plain(total), text)
+                self._progress = Progress(done, total, text)
             case Note(text):
                 self._notes.append(text[:_LONGEST_TEXT])
                 self._note_count += 1
@@ -135,8 +135,3 @@ def after(futures: list[Future[Any]], then: Callable[[], None]) -> None:
         futures[0].add_done_callback(lambda _: after(futures[1:], then))
     else:
         then()
-
-
-def _plain(number: float) -> float:
-    """A number that JSON can hold, from NumPy's, a `Decimal` or the like."""
-    return number if type(number) is int else float(number)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from copy import copy
 from typing import TYPE_CHECKING, Any, cast
 
+from verbset import reach
 from verbset.call import Call, Event, Peer, Proceed, Suspended
 from verbset.dispatch import failures, results
 from verbset.dispatch.dispatcher import Dispatcher
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 
 async def guard(dispatcher: Dispatcher, call: Call, proceed: Proceed) -> Any:
-    if call.surface in ("job", "schedule"):
+    if call.surface in reach.DEFERRED:
         return await proceed(call)  # Its worker waited for its turn.
 
     store = open_store(dispatcher.app)
@@ -86,7 +87,7 @@ async def _record(dispatcher: Dispatcher, call: Call, proceed: Proceed, attempt:
         await end("cancelled")
         raise
     except (Exception, SystemExit) as cause:
-        document = dict(failures.explain(cause, op, call).document)
+        document = dict(failures.explain(cause, op.app, op, call).document)
         if is_discreet:
             document.pop("data", None)
         await end("failed", error=document)

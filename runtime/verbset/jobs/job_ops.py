@@ -44,7 +44,7 @@ def _relay(before: Job | None, job: Job, ctx: Context) -> None:
         ctx.progress(*job.progress)
 
 
-async def latest(args: Any, ctx: Context, *, history: bool = False) -> list[Job]:
+async def latest(args: Any, ctx: Context, **further: Any) -> list[Job]:
     """The jobs that the filters in `args` select."""
     app = ctx._dispatcher.app
     store = open_store(app)
@@ -55,7 +55,7 @@ async def latest(args: Any, ctx: Context, *, history: bool = False) -> list[Job]
     filters = args.model_dump(mode="json", by_alias=True)
     if "op" in filters:
         filters["op"] = op_named(app, filters["op"])
-    return await store.read(lambda ledger: ledger.latest(history=history, **filters))
+    return await store.read(lambda ledger: ledger.latest(**filters, **further))
 
 
 def op_named(app: Application, name: str) -> str:

@@ -34,11 +34,20 @@ class Ledger:
         row = self.connection.execute(jobs.select().where(jobs.c.id == id)).first()
         return None if row is None else rows.decode(row._mapping)
 
-    def latest(self, limit: int, *, history: bool = False, **equal: str | None) -> list[Job]:
+    def latest(
+        self,
+        limit: int,
+        *,
+        history: bool = False,
+        ops: list[str] | None = None,
+        **equal: str | None,
+    ) -> list[Job]:
         """The newest jobs, without their results. History is exclusive and scheduled runs."""
         conditions = [jobs.c[name] == value for name, value in equal.items() if value is not None]
         if history:
             conditions.append(jobs.c.exclusive | jobs.c.schedule.is_not(None))
+        if ops is not None:
+            conditions.append(jobs.c.op.in_(ops))
 
         query = sa.select(*_WITHOUT_RESULT).where(*conditions).order_by(jobs.c.created_at.desc())
         return [rows.decode(row) for row in self.connection.execute(query.limit(limit)).mappings()]

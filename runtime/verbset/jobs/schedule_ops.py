@@ -71,15 +71,26 @@ async def schedules(args: Any, ctx: Context) -> dict[str, Any]:
     for name, schedule in app.schedules.items():
         entry = stored.get(name) or timetable.Entry(name, schedule, True, 0)
         entries[name] = entry._replace(definition=schedule, declared=True)
-    return {"schedules": [await _describe(store, entries[name]) for name in sorted(entries)]}
+
+    visible = _visible(ctx)
+    shown = [
+        name for name, own in entries.items() if visible is None or own.definition.op in visible
+    ]
+    return {"schedules": [await _describe(store, entries[name]) for name in sorted(shown)]}
 
 
 async def history(args: Any, ctx: Context) -> dict[str, Any]:
-    ops = ctx._dispatcher.app.ops
-    jobs = await latest(args, ctx, history=True)
-    if not api.is_local(ctx.surface):
-        jobs = [job for job in jobs if job.op in ops and reach.reaches(ops[job.op], "schedule")]
+    jobs = await latest(args, ctx, history=True, ops=_visible(ctx))
     return {"runs": [_run(job) for job in jobs]}
+
+
+def _visible(ctx: Context) -> list[str] | None:
+    """The ops whose runs and schedules a remote caller may hear of."""
+    if not reach.is_remote(ctx.surface):
+        return None
+
+    dispatcher = ctx._dispatcher
+    return [op for op in dispatcher.app.ops if dispatcher.knows(op, "schedule", ctx._call.scopes)]
 
 
 def _run(job: Job) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from verbset.call import Call
 from verbset.declarations import Schedule
 from verbset.dispatch import arguments
 from verbset.dispatch.dispatcher import Dispatcher
-from verbset.errors import Fault, InvalidArguments, OpError, OpFailed
+from verbset.errors import Fault, InvalidArguments, OpError, OpFailed, faults_in
 from verbset.fields.faults import suggestion
 from verbset.jobs import cron, timetable
 from verbset.jobs.job import Job, Trigger
@@ -48,11 +48,7 @@ def _call_faults(dispatcher: Dispatcher, schedule: Schedule) -> list[Fault]:
     try:
         arguments.validate(op, call)
     except InvalidArguments as error:
-        for own in error.members["errors"]:
-            steps = [
-                step.replace("~1", "/").replace("~0", "~") for step in own["pointer"].split("/")
-            ]
-            faults.append(Fault(("args", *steps[1:]), own["detail"]))
+        faults += [Fault(("args", *path), detail) for path, detail in faults_in(error)]
     return faults
 
 

@@ -37,11 +37,11 @@ async def _work(app: Application, options: Options) -> None:
     from verbset import process
     from verbset.dispatch.dispatcher import Dispatcher
     from verbset.jobs.serving import running
-    from verbset.serve.readiness import open_state, require_handlers
+    from verbset.serve.readiness import require_handlers
 
     async with Dispatcher(app) as dispatcher:
         require_handlers(app)
-        await open_state(dispatcher)
+        await dispatcher.open()
 
         stopping = asyncio.Event()
         process.on_signal(stopping.set)

@@ -113,7 +113,8 @@ class Worker:
             await _insist(partial(attempt.end, state, **outcome))
         except Exception as cause:  # noqa: BLE001
             # An outcome that cannot be stored must not leave its job running for ever.
-            await _insist(partial(attempt.end, "failed", error=failures.internal(cause).document))
+            document = failures.internal(cause, self._dispatcher.app).document
+            await _insist(partial(attempt.end, "failed", error=document))
 
         if lingering:
             await asyncio.wait(map(asyncio.wrap_future, lingering))

@@ -5,7 +5,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import Field, ValidationError
 
 from verbset.dispatch import published
-from verbset.errors import Fault, InvalidArguments, UnknownOp
+from verbset.errors import UNKNOWN, Fault, InvalidArguments, UnknownOp
 from verbset.fields import Integer, Model, adapter, faults
 from verbset.mcp import listings, outcomes, ranking
 from verbset.mcp.protocol import Answer
@@ -74,7 +74,7 @@ def _judge(model: type[Arguments], arguments: dict[str, Any]) -> Arguments:
 
 
 def _helpful(fault: Fault, model: type[Model]) -> Fault:
-    if fault.detail != faults.UNKNOWN:
+    if fault.detail != UNKNOWN:
         return fault
     near = faults.suggestion(str(fault.path[-1]), [*model.model_fields])
     return Fault(fault.path, fault.detail + near)

@@ -137,7 +137,7 @@ class McpEndpoint:
             status = error.status if message.is_modern else 200
             line = error.reply(message.id)
         except Exception as cause:  # noqa: BLE001
-            line = outcomes.crash(message, cause)
+            line = outcomes.crash(message, cause, self._server.app)
         return await reply.finish(status, line)
 
     async def _stream_updates(self, exchange: Exchange, kept: Kept) -> None:

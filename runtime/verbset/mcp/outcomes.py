@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from verbset import wire
+from verbset.declarations import Application
 from verbset.errors import OpError
 from verbset.mcp import protocol
 from verbset.mcp.catalog import Tool
@@ -38,11 +39,11 @@ def rpc_error(document: Mapping[str, Any]) -> RpcError:
     return RpcError(code, document["detail"], document)
 
 
-def crash(message: Message, cause: Exception) -> bytes:
+def crash(message: Message, cause: Exception, app: Application) -> bytes:
     """The reply to a request that failed outside dispatch. Only the log gets the cause."""
     from verbset.dispatch import failures
 
-    return failure(message, failures.internal(cause))
+    return failure(message, failures.internal(cause, app))
 
 
 def failure(message: Message, error: OpError) -> bytes:

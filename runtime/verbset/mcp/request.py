@@ -31,6 +31,10 @@ class Request:
         self.address = address
 
     @property
+    def scopes(self) -> frozenset[str] | None:
+        return None if self.caller is None else self.caller.scopes
+
+    @property
     def version(self) -> str:
         return MODERN if self.message.is_modern else self.session.version
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from verbset import reach
 from verbset.call import Call
 from verbset.errors import OpError
 from verbset.mcp import calling, outcomes, protocol, uris
@@ -14,7 +13,7 @@ from verbset.mcp.server import UNCACHED, Server
 
 async def read(server: Server, request: Request) -> Answer:
     uri = request.message.text("uri")
-    binding, values = find(server, uri)
+    binding, values = find(server, request, uri)
 
     async def run(call: Call) -> dict[str, Any]:
         result = {"contents": outcomes.contents(await server.dispatcher.dispatch(call), uri)}
@@ -28,11 +27,13 @@ async def read(server: Server, request: Request) -> Answer:
         raise not_read(request, uri, error) from None
 
 
-def find(server: Server, uri: str) -> tuple[Binding, dict[str, str]]:
+def find(server: Server, request: Request, uri: str) -> tuple[Binding, dict[str, str]]:
     """The binding that serves a URI, and the values in it."""
     for template, binding in server.catalog.resources.items():
         values = uris.match(template, uri)
-        if values is not None and reach.reaches(server.app.ops[binding.op], server.surface):
+        if values is not None and server.dispatcher.knows(
+            binding.op, server.surface, request.scopes
+        ):
             return binding, values
     return Binding(calling.NO_OP), {}
 

@@ -79,8 +79,7 @@ class Server:
         return self._dispatcher
 
     def offers(self, op: str, request: Request) -> bool:
-        scopes = request.caller.scopes if request.caller else None
-        return op in self.app.ops and reach.offers(self.app.ops[op], self.surface, scopes)
+        return op in self.app.ops and reach.offers(self.app.ops[op], self.surface, request.scopes)
 
     def answer_at_once(self, request: Request) -> bytes | None:
         """The reply to a request, or `None` if it takes `answer`. Raises `RpcError`."""

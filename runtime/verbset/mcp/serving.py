@@ -106,7 +106,7 @@ class Serving:
             except RpcError as error:
                 reply = error.reply(message.id)
             except Exception as cause:  # noqa: BLE001
-                reply = outcomes.crash(message, cause)
+                reply = outcomes.crash(message, cause, self._server.app)
 
             # A handler may swallow its cancellation and return; its client still expects silence.
             if task in self._unanswered:

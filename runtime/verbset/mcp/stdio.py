@@ -104,7 +104,7 @@ class Stream:
         except OSError as cause:  # As when a package was built without its JSON files.
             from verbset.mcp.outcomes import crash
 
-            self._answer(crash(message, cause))
+            self._answer(crash(message, cause, self.server.app))
 
     def _take_request(self, message: Message) -> None:
         reply = self.server.answer_at_once(Request(message, self.session))

@@ -110,7 +110,7 @@ async def unsubscribe(server: Server, request: Request) -> dict[str, Any]:
 
 
 def _is_offered(server: Server, request: Request, uri: str) -> bool:
-    binding, _ = resources.find(server, uri)
+    binding, _ = resources.find(server, request, uri)
     return server.offers(binding.op, request)
 
 

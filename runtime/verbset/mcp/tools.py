@@ -1,12 +1,10 @@
 """`tools/call` as a call, and its outcome as a tool result."""
 
-import json
 from collections.abc import Awaitable
 from functools import partial
 from typing import Any
 
 from verbset.call import Call
-from verbset.declarations import module_name
 from verbset.dispatch import asking, forms
 from verbset.errors import InvalidArguments, OpError, UnknownOp
 from verbset.mcp import calling, outcomes, protocol
@@ -68,8 +66,7 @@ async def _ask_arguments(
     if not names or asking.ELICIT not in request.answerable:
         return {}
 
-    schema = json.loads(server.app.read(f"schemas/{module_name(tool.op)}.input.json"))
-    form = forms.of_arguments(schema, names)
+    form = forms.of_arguments(server.dispatcher.load(tool.op).schema, names)
     message = f"Fill in the details for {tool.op.replace('_', ' ')}."
     content = await asking.elicit(call, "verbset_arguments", message, form)
     return {name: content[name] for name in names if name in content}

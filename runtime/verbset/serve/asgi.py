@@ -54,7 +54,7 @@ class AsgiApplication:
         try:
             handle = await self._open()
         except Exception as cause:  # noqa: BLE001
-            return await exchange.refuse(failures.internal(cause))
+            return await exchange.refuse(failures.internal(cause, self._app))
         return await exchange.serve(handle)
 
     async def _live(self, receive: Receive, send: Send) -> None:
@@ -67,7 +67,7 @@ class AsgiApplication:
                 phase = "shutdown"
         except Exception as cause:  # noqa: BLE001
             # An exception would tell the server only that this application has no lifespan.
-            error = cause if isinstance(cause, OpError) else failures.internal(cause)
+            error = cause if isinstance(cause, OpError) else failures.internal(cause, self._app)
             await send({"type": f"lifespan.{phase}.failed", "message": error.detail})
         else:
             await send({"type": "lifespan.shutdown.complete"})

@@ -8,9 +8,7 @@ from math import inf
 
 from verbset import reach
 from verbset.declarations import Application
-from verbset.dispatch import failures
-from verbset.dispatch.dispatcher import Dispatcher
-from verbset.errors import OpError, OpFailed
+from verbset.errors import OpFailed
 from verbset.package import resolve
 from verbset.serve.options import Options
 
@@ -61,16 +59,6 @@ def require_handlers(app: Application) -> None:
     missing = [reference for reference in app.functions() if not _exists(reference)]
     if missing:
         raise OpFailed(f"Missing: {', '.join(missing)}. `verbset scaffold` adds handlers.")
-
-
-async def open_state(dispatcher: Dispatcher) -> None:
-    try:
-        await dispatcher.lifespan.open()
-    except OpError:
-        raise
-    except (Exception, SystemExit) as cause:  # noqa: BLE001
-        failures.internal(cause)
-        raise OpFailed(f"The lifespan {dispatcher.app.lifespan} failed; see above.") from None
 
 
 def _exists(reference: str) -> bool:

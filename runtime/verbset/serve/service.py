@@ -15,7 +15,7 @@ from verbset.http.surface import Endpoint, HttpSurface
 from verbset.mcp.http import McpEndpoint
 from verbset.mcp.server import Server
 from verbset.serve.options import Options
-from verbset.serve.readiness import open_state, require_handlers
+from verbset.serve.readiness import require_handlers
 
 LOGGER = logging.getLogger("verbset")
 
@@ -28,7 +28,7 @@ async def service(app: Application, options: Options) -> AsyncIterator[Endpoint]
         require_handlers(app)
         await dispatcher.rates.counters.check()
         authentication = await _authentication(dispatcher, options)
-        await open_state(dispatcher)
+        await dispatcher.open()
 
         mcp = McpEndpoint(Server(app, dispatcher=dispatcher), stateless=options.stateless)
         mounts: dict[tuple[str, str], Endpoint] = {(own, "/mcp"): mcp.handle for own in mcp.methods}

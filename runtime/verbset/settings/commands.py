@@ -7,7 +7,7 @@ from typing import Any
 
 from verbset.context import SyncContext
 from verbset.declarations import Application
-from verbset.errors import Fault, InvalidArguments, OpFailed
+from verbset.errors import HIDDEN, Fault, InvalidArguments, OpFailed
 from verbset.fields import faults
 from verbset.settings import file, values
 from verbset.settings.values import Found
@@ -40,7 +40,7 @@ def config_set(args: Any, ctx: SyncContext[Any]) -> dict[str, Any]:
     setting = values.declared(app)[name]
     if setting.secret:
         # Only now is it known that the audit line must not have this argument.
-        ctx._call.arguments = {"name": args.name, "value": values.HIDDEN}
+        ctx._call.arguments = {"name": args.name, "value": HIDDEN}
 
     try:
         value = values.judge(setting, args.value)
@@ -131,7 +131,7 @@ def _entry(app: Application, found: Found) -> dict[str, Any]:
     setting = values.declared(app)[found.name]
     return {
         "name": found.name,
-        "value": values.HIDDEN if setting.secret and found.value is not None else found.value,
+        "value": HIDDEN if setting.secret and found.value is not None else found.value,
         "origin": found.origin,
         "description": setting.description,
         **({"problem": found.problem} if found.problem else {}),

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import platformdirs
 
+from verbset.declarations import variable
+
 __all__ = ["cache", "config", "data", "live"]
 
 
@@ -30,6 +32,6 @@ def live(name: str) -> Path:
 
 
 def _folder(name: str, kind: str, usual: Callable[..., Path]) -> Path:
-    given = os.environ.get(f"{name}_{kind}_dir".upper().replace("-", "_"))
+    given = os.environ.get(variable(name, f"{kind}_dir"))
     # False keeps Windows from nesting the folder inside another of the same name.
     return (Path(given).expanduser() if given else usual(name, False)).absolute()

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from copy import deepcopy
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
@@ -11,14 +12,12 @@ from pydantic import ValidationError
 
 from verbset import text, wire
 from verbset.declarations import Application, Setting
-from verbset.errors import OpError, OpFailed
+from verbset.errors import HIDDEN, OpError, OpFailed
 from verbset.fields import adapter, faults
 from verbset.package import resolve
 from verbset.settings import file
 
 LOGGER = logging.getLogger("verbset")
-
-HIDDEN = "[secret]"
 
 Origin = Literal["environment", "file", "default", "unset"]
 
@@ -56,11 +55,16 @@ def fallbacks(app: Application, wanted: Mapping[str, str]) -> dict[str, Any]:
 
 
 def secrets(app: Application) -> list[Any]:
-    """The values to keep out of logs and errors. It serves a call that is failing already."""
-    try:
-        return [own.value for own in _now(app) if declared(app)[own.name].secret]
-    except Exception:  # noqa: BLE001
-        return []
+    """The values to keep out of logs and errors, as they were given and as they were judged."""
+    names = [name for name, setting in declared(app).items() if setting.secret]
+    found: list[Any] = [os.environ.get(app.variable(name)) for name in names]
+    # It serves a call that is failing already, perhaps over these very settings.
+    with suppress(Exception):
+        if names:
+            written = file.parse(file.read(file.path(app)))
+            found += [value for key, value in written.items() if named(app, key) in names]
+            found += [own.value for own in _now(app) if own.name in names]
+    return found
 
 
 def _now(app: Application) -> list[Found]:

@@ -86,6 +86,14 @@ async def test_events_arrive_in_order(client):
     assert seen == ["Counting.", (1, 2, None), "0\n", (2, 2, None), "1\n"]
 
 
+async def test_a_callback_that_fails_is_logged_and_the_call_goes_on(client, caplog):
+    def fail(*_):
+        raise FileNotFoundError("no such log")
+
+    assert await client.with_options(on_progress=fail).count(to=2) == await client.count(to=2)
+    assert "no such log" in caplog.text
+
+
 async def test_confirmation(client):
     with pytest.raises(OpError, match="Scrap crate 1") as raised:
         await client.scrap(id=1)
@@ -141,7 +149,9 @@ async def test_a_token_is_asked_for_at_each_call(api, other_server):
 
 async def test_a_newer_server_breaks_nothing(api, other_server):
     url = await other_server(lambda: web.json_response({"id": 1, "label": "a", "weight": 3}))
-    assert (await api.Client(url).get_crate(id=1)).label == "a"
+    crate = await api.Client(url).get_crate(id=1)
+    assert (crate.label, "weight" in crate.model_dump()) == ("a", False)
+    assert type(crate).model_validate(crate) == crate  # As when a handler returns it.
 
     document = {"type": "urn:verbset:error:sunk", "code": "sunk", "status": 410}
     document |= {"title": "Sunk", "detail": "At sea.", "data": [1]}

@@ -15,6 +15,7 @@ import pytest
 from tests.harness import build
 from verbset import OpFailed, wire
 from verbset.call import Call, Chunk, Note, Peer, Progress
+from verbset.declarations import Application
 from verbset.dispatch import failures
 from verbset.dispatch.dispatcher import Dispatcher
 from verbset.errors import Internal, Timeout
@@ -354,8 +355,9 @@ async def test_a_secret_is_taken_out_of_what_a_handler_raises(run, caplog, kind)
 
 
 def test_a_crash_that_is_explained_twice_is_logged_once(caplog):
+    app = Application("any_api", "any", "1", {})
     cause, call = KeyError("gear"), Call("any", {}, "library")
-    first, second = (failures.explain(cause, None, call) for _ in range(2))
+    first, second = (failures.explain(cause, app, None, call) for _ in range(2))
     assert first.document == second.document
     assert caplog.text.count("KeyError") == 1
 

@@ -172,12 +172,6 @@ async def test_a_job_keeps_the_settings_of_whoever_started_it(shared, server, op
     assert job["result"] == {"surface": "job", "caller": None, "project": "side"}
 
 
-def test_a_setting_does_not_count_as_a_second_alternative(server):
-    job = ended(server, submit(server, "either", {"path": "here"}))
-
-    assert job["result"] == server.call("either", {"path": "here"}).json() | {"surface": "job"}
-
-
 async def test_a_job_waits_for_each_answer(shared, server, open_here):
     dispatcher = open_here(shared)
     job = await api.accept(dispatcher, Call("greet", {}, "mcp"), can_ask={"elicitation/create"})

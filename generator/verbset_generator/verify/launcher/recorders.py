@@ -44,6 +44,8 @@ def install(folder: Path) -> ModuleType:
         settings = app.declared("settings:SETTINGS")
         settings.update({name: own._replace(normalize=None) for name, own in settings.items()})
 
+    # A server imports these as it starts.
+    app.declared("handlers:REFERENCES")[:] = [app.op(name).handler for name in plan.real]
     declared = Application.op
 
     def op(app: Application, name: str) -> Op:

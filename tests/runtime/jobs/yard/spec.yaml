@@ -104,17 +104,6 @@ ops:
       project: {type: string, setting: project}
       path: {type: string, optional: true, reach: operator}
     returns: any
-  either:
-    description: The same, given a project or a path.
-    reach: public
-    effect: read
-    job: true
-    handler: yard_handlers:whoami
-    args:
-      project: {type: string, setting: project, optional: true}
-      path: {type: string, optional: true}
-    exactly_one_of: [[project, path]]
-    returns: any
   power:
     description: Give a number with more digits than Python writes as JSON.
     reach: public

@@ -1,0 +1,44 @@
+"""Takes the values of secret arguments and settings out of texts that the application wrote."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from verbset.call import Call
+from verbset.declarations import Application
+from verbset.dispatch.loaded import LoadedOp
+from verbset.errors import HIDDEN
+
+# A shorter line of a secret, such as a closing brace, says nothing and occurs everywhere.
+_SHORTEST_LINE = 8
+
+
+class Secrets:
+    def __init__(
+        self, app: Application, op: LoadedOp | None = None, call: Call | None = None
+    ) -> None:
+        given = []
+        if op is not None and call is not None and isinstance(call.arguments, dict):
+            given = [call.arguments[name] for name in op.declared.secret if name in call.arguments]
+        if app.has_settings:
+            from verbset.settings import values
+
+            given += values.secrets(app)
+        self._texts = sorted(set(_texts(given)), key=len, reverse=True)
+
+    def redact(self, text: str) -> str:
+        for secret in self._texts:
+            text = text.replace(secret, HIDDEN).replace(repr(secret)[1:-1], HIDDEN)
+        return text
+
+
+def _texts(value: Any) -> Iterator[str]:
+    pending = [value]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, dict | list):
+            pending += value.values() if isinstance(value, dict) else value
+        elif value and not isinstance(value, bool):
+            yield str(value)
+            # The traceback of a task group puts a margin before each line.
+            lines = map(str.strip, str(value).splitlines())
+            yield from (line for line in lines if len(line) >= _SHORTEST_LINE)
