@@ -46,3 +46,8 @@ def walk(schema: Any) -> Iterator[dict[str, Any]]:
         yield schema
         for own, _ in inside(schema):
             yield from walk(own)
+
+
+def choices(schema: dict[str, Any]) -> list[Any] | None:
+    """Values, among which are all that the schema accepts."""
+    return [schema["const"]] if "const" in schema else schema.get("enum")

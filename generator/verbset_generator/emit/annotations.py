@@ -216,8 +216,11 @@ def _branches(type: Union) -> list[Type]:
         if isinstance(own, Choice)
         for value in own.values
     }
-    choice = Choice(tuple(values.values()))
-    return [choice if isinstance(own, Choice) else own for own in branches]
+    others: list[Type] = [own for own in branches if not isinstance(own, Choice)]
+    if values:
+        first = next(at for at, own in enumerate(branches) if isinstance(own, Choice))
+        others.insert(first, Choice(tuple(values.values())))
+    return others
 
 
 def _distinguishable(branches: list[Type]) -> list[Type]:

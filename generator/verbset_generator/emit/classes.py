@@ -1,5 +1,6 @@
 """The name and the module of each class and alias in a generated package."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 from verbset.declarations import module_name
@@ -47,6 +48,11 @@ class Classes:
                 self._visit(error.data, "errors", f"{names.class_name(error.code)}Data")
         for name, setting in spec.settings.items():
             self._visit(setting.field.type, "settings", f"{names.pascal(name)}Setting")
+
+    @cached_property
+    def homes(self) -> dict[str, str]:
+        """The module of each name that `models` offers."""
+        return {own.name: module for module, listed in self.modules.items() for own in listed}
 
     def _place_types(self, component: list[str]) -> None:
         needed = [own for name in component for own in graph.references(self.spec.types[name])]

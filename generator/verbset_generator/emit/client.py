@@ -20,12 +20,11 @@ class Method(NamedTuple):
 
 def emit(classes: Classes) -> Iterator[File]:
     spec = classes.spec
-    taken = {names.method_name(name) for name in spec.ops}
-    taken |= {own.name for listed in classes.modules.values() for own in listed}
+    method_names = {names.method_name(name) for name in spec.ops}
 
     # Annotations are for type checkers alone, so that a call still loads only its own models.
-    needed = Imports(spec.package, "client", taken)
-    checked = Imports(spec.package, "client", taken)
+    needed = Imports(spec.package, "client", {*classes.homes, *method_names})
+    checked = Imports(spec.package, "client", classes.homes, {"APP", "Client", *method_names})
     methods = [_method(classes, op, needed, checked) for op in spec.ops.values()]
     types = checked.lines(4)
     needed.name("__future__", "annotations")
@@ -52,7 +51,7 @@ def _method(classes: Classes, op: Op, needed: Imports, checked: Imports) -> Meth
     parameters: list[Code] = ["self", "*"] if fields else ["self"]
     for own in fields:
         parameter = annotator.plain(own.type)
-        if not own.required or own.setting:
+        if not own.must_be_given:
             missing = needed.name("verbset.fields", "MISSING")
             parameter = before(union([parameter, missing]), f" = {missing}")
         parameters.append(after(f"{attributes[own.name]}: ", parameter))

@@ -12,8 +12,8 @@ from verbset_generator.model import Error
 
 def emit(classes: Classes) -> Iterator[File]:
     errors = classes.spec.errors.values()
-    taken = {names.class_name(error.code) for error in errors}
-    module = Module(classes, "errors", *(own.data for own in errors if own.data), taken=taken)
+    fixed = {names.class_name(error.code) for error in errors}
+    module = Module(classes, "errors", *(own.data for own in errors if own.data), fixed=fixed)
     yield module_file(
         "errors", module, [*module.blocks(), *(_error(module, own) for own in errors)]
     )

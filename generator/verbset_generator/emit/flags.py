@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from verbset import wire
 from verbset.cli.flags import RESERVED, Flag
-from verbset_generator.emit import names, prose, reading
+from verbset_generator.emit import characters, names, prose, reading
 from verbset_generator.model import Array, Choice, Field, Map, Op, Scalar, Spec, Type
 
 # Past these, a property is still reached by a dotted flag, which help does not list.
@@ -58,7 +58,7 @@ def _nested(spec: Spec, holder: Field, flag: Flag, taken: set[str]) -> Iterator[
 
 
 def _claim(prefix: str, name: str, taken: set[str]) -> str:
-    word = names.kebab(name) or "".join(filter(str.isalnum, name))
+    word = names.kebab(name) or "".join(filter(characters.is_alphanumeric, name))
     spelling = prefix + word
     if not word or spelling in taken:
         spelling = names.unused(f"{prefix}arg-{word}".rstrip("-"), taken, separator="-")
@@ -92,7 +92,7 @@ def _flag(spec: Spec, field: Field, spelling: str, path: tuple[str, ...], taken:
         choices=choices,
         null=opposite if may_be_null else None,
         empty=opposite if may_be_emptied else None,
-        required=field.required and not field.setting and len(path) == 1,
+        required=field.must_be_given and len(path) == 1,
         complete=field.complete,
     )
     description = field.type.description or spec.resolve(field.type).description
@@ -115,7 +115,7 @@ def _opposite(spelling: str, taken: set[str]) -> str:
 
 
 def _facts(spec: Spec, field: Field, item: Type | None, flag: Flag) -> Iterator[str]:
-    if field.required and not field.setting:
+    if field.must_be_given:
         yield "required" if flag.required else f"required in {flag.spellings[0].rpartition('.')[0]}"
     if flag.choices and not flag.negation and flag.shows != "|".join(flag.choices):
         yield f"one of {', '.join(flag.choices)}"

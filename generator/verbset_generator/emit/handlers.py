@@ -10,13 +10,15 @@ from verbset_generator.emit.imports import Imports
 from verbset_generator.emit.rendering import File, render
 from verbset_generator.emit.source import Code, call, subscript, union
 from verbset_generator.model import Op, Scalar
+from verbset_generator.modules import top_level
 
 
 def emit(classes: Classes) -> Iterator[File]:
     spec = classes.spec
     ops = [op for op in spec.ops.values() if not op.built_in]
-    taken = {own.name for listed in classes.modules.values() for own in listed}
-    imports = Imports(spec.package, "handlers", {*taken, "REFERENCES"})
+    references = filter(None, [spec.lifespan, *(op.handler for op in ops)])
+    fixed = {"LIFESPAN", "REFERENCES", *map(top_level, references)}
+    imports = Imports(spec.package, "handlers", classes.homes, fixed)
 
     def function(reference: str) -> str:
         module, _, name = reference.partition(":")

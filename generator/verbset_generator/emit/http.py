@@ -21,12 +21,7 @@ def emit(spec: Spec) -> Iterator[File]:
 
 
 def _route(spec: Spec, op: Op, route: model.Route) -> Route:
-    reads = {}
-    for field in reading.members(spec, op.args):
-        item = reading.item_type(spec, field.type)
-        own = reading.reads(spec, field.type) if item is None else f"{reading.reads(spec, item)}[]"
-        if own != "string":
-            reads[field.name] = own
+    reads = reading.reads_by_name(spec, reading.members(spec, op.args))
     return Route(route.method, route.path, op.name, route.status, reads, route.body)
 
 

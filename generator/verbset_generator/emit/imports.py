@@ -1,20 +1,28 @@
 """The imports of one generated module."""
 
 import re
-import sys
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
 from verbset_generator.emit import names, source
 
+# Those that generated code imports. The interpreter's own list changes with its version.
+_STANDARD = ("builtins", "datetime", "typing", "uuid")
+
 
 class Imports:
-    def __init__(self, package: str, module: str, taken: Iterable[str] = ()) -> None:
-        """`taken` has the names that the spec gives to things in this module, which win."""
+    def __init__(
+        self, package: str, module: str, taken: Iterable[str] = (), fixed: Iterable[str] = ()
+    ) -> None:
+        """On a clash a name from outside yields to those `taken`, and a model to those `fixed`.
+
+        `taken` has the spec's names in this module, and `fixed` what else the module binds.
+        """
         self._package = package
         self._module = module
-        self._taken = set(taken)
+        self._fixed = set(fixed)
+        self._taken = {*taken, *self._fixed}
         self._local: dict[tuple[str, str], str] = {}
         self._modules: set[str] = set()
 
@@ -26,10 +34,13 @@ class Imports:
         return self._local[module, name]
 
     def own(self, module: str, name: str) -> str:
-        """Import a name that the package defines."""
-        if module != self._module:
-            self._local[f"{self._package}.{module}", name] = name
-        return name
+        """Import a name that the package defines, and give what to call it."""
+        if module == self._module:
+            return name
+
+        local = names.unused(f"{name}Type", self._taken, "") if name in self._fixed else name
+        self._local[f"{self._package}.{module}", name] = local
+        return local
 
     def builtin(self, name: str) -> str:
         if name not in self._taken:
@@ -65,7 +76,7 @@ class Imports:
             return 0
         if module.startswith(f"{self._package}."):
             return 3
-        return 1 if module.partition(".")[0] in sys.stdlib_module_names else 2
+        return 1 if module.partition(".")[0] in _STANDARD else 2
 
     def _dots(self, module: str) -> int:
         relative = self._relative(module)

@@ -150,17 +150,7 @@ def _binding(spec: Spec, op: Op) -> Binding:
     choices = {own.name: values for own in fields if (values := _choices(spec, own))}
     completers = {own.name: own.complete for own in fields if own.complete}
     optional = tuple(own.name for own in fields if not own.required)
-    return Binding(op.name, _reads(spec, fields), choices, completers, optional)
-
-
-def _reads(spec: Spec, fields: list[Field]) -> dict[str, str]:
-    reads = {}
-    for field in fields:
-        item = reading.item_type(spec, field.type)
-        own = reading.reads(spec, field.type) if item is None else f"{reading.reads(spec, item)}[]"
-        if own != "string":
-            reads[field.name] = own
-    return reads
+    return Binding(op.name, reading.reads_by_name(spec, fields), choices, completers, optional)
 
 
 def _choices(spec: Spec, field: Field) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """pydantic models: a module for each named type and each op, so that a call loads only its own."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from verbset import declarations
@@ -30,8 +30,8 @@ class Class(NamedTuple):
 class Module:
     """A generated module that defines models."""
 
-    def __init__(self, classes: Classes, name: str, *uses: Type, taken: set[str] | None = None):
-        """`uses` has the types that it annotates beside those that it defines."""
+    def __init__(self, classes: Classes, name: str, *uses: Type, fixed: Iterable[str] = ()) -> None:
+        """Beside its definitions it annotates the types in `uses`, and binds the names `fixed`."""
         self._classes = classes
         self._name = name
         self._definitions = classes.modules.get(name, [])
@@ -39,7 +39,7 @@ class Module:
         types = [
             own for type in (*uses, *(own.type for own in self._definitions)) for own in walk(type)
         ]
-        taken = {*(taken or ()), *(own.name for own in self._definitions)}
+        taken = {own.name for own in self._definitions}
         if name in classes.recursive:
             # pydantic reads late annotations with every enclosing model in scope, by its name.
             taken |= classes.taken
@@ -49,7 +49,7 @@ class Module:
             elif isinstance(own, Object):
                 taken.update(names.attributes(field.name for field in own.fields).values())
 
-        self.imports = Imports(classes.spec.package, name, taken)
+        self.imports = Imports(classes.spec.package, name, taken, fixed)
         self.annotator = Annotator(classes, self.imports)
 
     def blocks(self) -> list[Class | Statement]:
@@ -138,7 +138,7 @@ def module_file(name: str, module: Module, blocks: list[Class | Statement]) -> F
 
 def _op(classes: Classes, op: Op) -> File:
     name = f"ops.{module_name(op.name)}"
-    module = Module(classes, name, *([op.returns] if op.returns else []), op.args)
+    module = Module(classes, name, *([op.returns] if op.returns else []), op.args, fixed={"OP"})
     blocks = module.blocks()
 
     types: dict[str, Code] = {"args": module.imports.own(*classes.args[op.name])}
@@ -183,7 +183,7 @@ def _declared(spec: Spec, op: Op) -> declarations.Op:
 
 
 def _index(classes: Classes) -> File:
-    homes = {own.name: module for module, listed in classes.modules.items() for own in listed}
+    homes = classes.homes
     imports = Imports(classes.spec.package, "models.__init__")
     for name, module in homes.items():
         imports.own(module, name)

@@ -2,9 +2,10 @@
 
 import keyword
 import re
-import unicodedata
 from collections.abc import Container, Iterable
 from functools import lru_cache
+
+from verbset_generator.emit.characters import unaccented
 
 _WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+[a-z]*")
 
@@ -26,8 +27,7 @@ _NOT_ATTRIBUTES = {
 @lru_cache(maxsize=4096)
 def words(name: str) -> tuple[str, ...]:
     """Split at case changes and punctuation. Only ASCII is kept, so accents are dropped."""
-    unaccented = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
-    return tuple(_WORD.findall(unaccented))
+    return tuple(_WORD.findall(unaccented(name)))
 
 
 def snake(name: str) -> str:

@@ -97,13 +97,13 @@ class _Document:
         """What goes in a JSON body, and the arguments that go in the path and the query."""
         args = schemas.published_args(self._spec, op)
         target = self._spec.resolve(args)
-        if not isinstance(target, Object) or (_has_json(route) and not route.variables):
+        if not isinstance(target, Object) or (route.has_json_body and not route.variables):
             return args, []
 
         located = [
             own
             for own in target.fields
-            if own.name in route.variables or not (_has_json(route) or own.name == route.body)
+            if own.name in route.variables or not (route.has_json_body or own.name == route.body)
         ]
         rest = tuple(own for own in target.fields if own not in located)
         return replace(target, fields=rest), located
@@ -118,14 +118,14 @@ class _Document:
             "name": field.name,
             "in": "path" if in_path else "query",
             **about,
-            "required": in_path or _is_needed(field),
+            "required": in_path or field.must_be_given,
             **({"content": {"application/json": schema}} if is_json else schema),
         }
 
     def _body(self, op: Op, route: Route, args: Type) -> dict[str, Any] | None:
         if route.body is not None:
             return {"content": {"application/octet-stream": {}}}
-        if not _has_json(route):
+        if not route.has_json_body:
             return None
 
         body: dict[str, Any] = {"schema": self._inputs.schema(args)}
@@ -142,7 +142,7 @@ class _Document:
             }
 
         # No body means `{}`.
-        needed = not isinstance(target, Object) or any(map(_is_needed, target.fields))
+        needed = not isinstance(target, Object) or any(own.must_be_given for own in target.fields)
         return {"required": needed, "content": {"application/json": body}}
 
 
@@ -153,11 +153,3 @@ def _named(op: Op, ending: str = "") -> Route:
 def _own(name: str, summary: str, tag: str, responses: Responses) -> Operation:
     id = f"verbset-{name}"
     return {"operationId": id, "tags": [tag], "summary": summary, "responses": responses}
-
-
-def _has_json(route: Route) -> bool:
-    return route.method not in ("GET", "DELETE") and route.body is None
-
-
-def _is_needed(field: Field) -> bool:
-    return field.required and field.setting is None

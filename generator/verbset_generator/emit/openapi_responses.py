@@ -70,7 +70,7 @@ class Answers:
         else:
             body = {} if op.result == "bytes" else {"schema": schemas.output_schema(self._spec, op)}
 
-        result = _response("The result.", op.media_type, body)
+        result = _response(op.result_description or "The result.", op.media_type, body)
         success = {"description": "Done."} if status == 204 else result
         declared = [self._spec.errors[code] for code in op.errors]
         return {str(status): success, **self._failures([*_before_start(op), *declared])}

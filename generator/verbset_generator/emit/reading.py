@@ -44,6 +44,17 @@ def reads(spec: Spec, *types: Type) -> str:
     return " ".join(kind for kind in _ORDER if kind in kinds)
 
 
+def reads_by_name(spec: Spec, fields: list[Field]) -> dict[str, str]:
+    """For the values in a URL or a prompt, with `[]` after what repeats. Plain text is left out."""
+    found = {}
+    for field in fields:
+        item = item_type(spec, field.type)
+        own = reads(spec, field.type) if item is None else f"{reads(spec, item)}[]"
+        if own != "string":
+            found[field.name] = own
+    return found
+
+
 def item_type(spec: Spec, type: Type) -> Type | None:
     """The type of an item, if the value is an array or null and so is given item by item."""
     given = [own for own in options(spec, type) if own != Scalar("null")]

@@ -97,14 +97,15 @@ def output_schema(spec: Spec, op: Op) -> Schema:
         "bytes": {"type": "string", "contentEncoding": "base64", "contentMediaType": op.media_type},
         "content": {"type": "array", "items": _BLOCK},
     }
-    return schemas[op.result]
+    described = {"description": op.result_description} if op.result_description else {}
+    return schemas[op.result] | described
 
 
 def published_args(spec: Spec, op: Op) -> Type:
     if not isinstance(op.args, Object) or not reach.extends(op.reach, "http"):
         return op.args
 
-    fields = [own for own in op.args.fields if reach.extends(own.reach or op.reach, "http")]
+    fields = [own for own in op.args.fields if own.reaches("http")]
     return replace(op.args, fields=tuple(fields))
 
 
@@ -207,7 +208,7 @@ class Writer:
     def _requires(self, own: Field) -> bool:
         if self.result:
             return own.required or own.default is not ABSENT
-        return own.required and own.setting is None
+        return own.must_be_given
 
 
 def _choice(values: tuple[Any, ...]) -> Schema:

@@ -18,7 +18,7 @@ def emit(classes: Classes) -> Iterator[File]:
         return
 
     whole = Object(tuple(setting.field for setting in spec.settings.values()))
-    module = Module(classes, "settings", whole, taken={"Settings", "SETTINGS"})
+    module = Module(classes, "settings", whole, fixed={"Settings", "SETTINGS"})
     table = {name: _setting(spec, module, setting) for name, setting in spec.settings.items()}
     blocks = [
         *module.blocks(),

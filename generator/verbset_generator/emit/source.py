@@ -5,8 +5,12 @@ import textwrap
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
+from verbset_generator.emit.characters import is_visible
+
 WIDTH = 88
 """ruff's default. With their trailing commas, most lines then suit any wider setting too."""
+
+_PIECE = re.compile(r".{1,68}(?: |\n|\Z)|[^ ]+ ?| ", re.DOTALL)
 
 
 class Group(NamedTuple):
@@ -140,12 +144,12 @@ def _wrap(line: str, width: int) -> list[str]:
 
 
 def _string(text: str) -> Code:
-    pieces = re.findall(r".{1,68}(?: |\n|\Z)|[^ ]+ ?", text, re.DOTALL) if len(text) > 80 else []
+    pieces = _PIECE.findall(text) if len(text) > 80 else []
     return Group("", tuple(map(quoted, pieces)), "", "") if len(pieces) > 1 else quoted(text)
 
 
 def _escaped(text: str) -> str:
     """Backslashes, and every character that a reader could not see, as escapes."""
-    if text.isprintable() and "\\" not in text:
+    if is_visible(text) and "\\" not in text:
         return text
-    return "".join(own if own.isprintable() and own != "\\" else ascii(own)[1:-1] for own in text)
+    return "".join(own if is_visible(own) and own != "\\" else ascii(own)[1:-1] for own in text)

@@ -32,6 +32,11 @@ class Route:
     def variables(self) -> list[str]:
         return re.findall(r"\{([^{}]+)\}", self.path)
 
+    @property
+    def has_json_body(self) -> bool:
+        """Without one, the arguments that are not in the path go in the query."""
+        return self.method not in ("GET", "DELETE") and self.body is None
+
 
 @dataclass(frozen=True)
 class Resource:
@@ -74,6 +79,8 @@ class Op:
     result: ResultKind = "nothing"
     returns: Type | None = None
     """Set exactly when `result` is `json`."""
+    result_description: str = ""
+    """Of `text`, `bytes` or `content`. A type has its own."""
     media_type: str = "application/json"
     errors: tuple[str, ...] = ()
     exactly_one_of: tuple[tuple[str, ...], ...] = ()

@@ -6,6 +6,7 @@ from enum import Enum
 from typing import Any, Final, Literal
 
 from verbset.declarations import Reach
+from verbset.reach import Surface, extends
 from verbset_generator.problems import Place
 
 
@@ -74,8 +75,17 @@ class Field:
 
     @property
     def required(self) -> bool:
-        """Whether the handler's model needs a value. With `setting`, a caller need not give it."""
+        """Whether the handler's model needs a value."""
         return not self.optional and self.default is ABSENT
+
+    @property
+    def must_be_given(self) -> bool:
+        """Whether that value has to come from the caller, since no setting can supply it."""
+        return self.required and self.setting is None
+
+    def reaches(self, surface: Surface) -> bool:
+        """Whether a caller on this surface may give it, if the op exists there."""
+        return extends(self.reach or "public", surface)
 
 
 @dataclass(frozen=True)

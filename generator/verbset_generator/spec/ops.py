@@ -88,7 +88,9 @@ class OpBuilder:
             message = f"`{media_type}` is not a media type"
             hint = "Write a type and a subtype, such as `text/csv`."
             self._report.error(long_form.at("contentMediaType"), "invalid_value", message, hint)
-        return {"result": kind, "media_type": media_type}
+
+        description = long_form.get("description", "").strip()
+        return {"result": kind, "media_type": media_type, "result_description": description}
 
     def _mcp(self, name: str, table: Table) -> Mcp | None:
         if table.get("mcp") is False:

@@ -41,8 +41,8 @@ class Contract:
 
     def hidden(self, arguments: dict[str, Any], surface: reach.Surface) -> tuple[str, ...]:
         """Those given that are out of this surface's reach."""
-        narrow = (own for own in self._fields if own.reach and own.name in arguments)
-        return tuple(own.name for own in narrow if not reach.extends(own.reach or "host", surface))
+        given = (own for own in self._fields if own.name in arguments)
+        return tuple(own.name for own in given if not own.reaches(surface))
 
 
 def setting_values(spec: Spec, *, defaults: bool = True) -> dict[str, Any]:

@@ -9,10 +9,11 @@ import sys
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, NoReturn
 
-from verbset.declarations import Application
+from verbset import declarations
 from verbset.errors import OpFailed
 from verbset_generator.model import Spec
 from verbset_generator.verify.contract import setting_values
@@ -84,7 +85,7 @@ class Stage:
                 process.reader.join(1)
 
     def _environment(self) -> dict[str, str]:
-        variable = Application(self.spec.package, self.spec.name, "", {}).variable
+        variable = partial(declarations.variable, self.spec.name)
         unlimited = {variable("per_caller"): "off", variable("per_process"): "off"}
         if self.real:
             return {**os.environ, **unlimited}

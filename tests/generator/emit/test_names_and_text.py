@@ -196,6 +196,21 @@ def test_any_text_survives_as_a_literal_and_as_a_docstring():
         assert ast.literal_eval(source.docstring(f"a{text}")).split() == f"a{text}".split()
 
 
+@pytest.mark.parametrize("spaces", [2, 3, 69, 70, 140])
+def test_a_long_literal_keeps_every_space(spaces):
+    text = "x" * 70 + " " * spaces + "y" * 70
+    assert ast.literal_eval(source.lay_out(source.literal(text))) == text
+
+
+def test_what_is_escaped_does_not_depend_on_the_interpreter():
+    readable = "日本語、かな é Århus 한글 € ₹ ✅ ❤️ ⭐ 😀 🚀 🤖 🫨"
+    assert source.quoted(readable) == f'"{readable}"'
+
+    # Unseen in any version, and then a letter that one Python knows and an older one does not.
+    unseen = "\xa0\xad\u200b\u202e\u2066\ufeff\U00011f04"
+    assert source.quoted(unseen) == f'"{ascii(unseen)[1:-1]}"'
+
+
 def test_inline_objects_of_one_name_are_two_types(app):
     models = import_module(f"{app.load().__name__}.models")
     assert list(models.PaintOptions.model_fields) == ["colour"]

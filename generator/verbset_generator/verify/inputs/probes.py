@@ -5,12 +5,12 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from verbset.fields.constraints import matches
+from verbset_generator import subschemas
 from verbset_generator.verify.inputs import scalars
 from verbset_generator.verify.inputs.samples import NONE, Samples
 from verbset_generator.verify.inputs.shapes import (
     Shape,
     Shapes,
-    choices_of,
     item_schema,
     property_schema,
 )
@@ -80,7 +80,7 @@ class Probes:
         yield Probe(usual, "a plain value", boundary=True)
         yield from (Probe(own, "a look-alike", True) for own in _IMPOSTORS.get(shape["type"], ()))
 
-        if (choices := choices_of(shape)) is not None:
+        if (choices := subschemas.choices(shape)) is not None:
             yield from _choices(choices)
             return
 

@@ -6,11 +6,11 @@ from random import Random
 from typing import Any, Final
 
 from verbset.fields.constraints import identity
+from verbset_generator import subschemas
 from verbset_generator.verify.inputs import patterns, scalars
 from verbset_generator.verify.inputs.shapes import (
     Shape,
     Shapes,
-    choices_of,
     item_schema,
     property_schema,
 )
@@ -62,7 +62,7 @@ class Samples:
                 yield value
 
     def proposals(self, shape: Shape) -> Iterator[Any]:
-        if (choices := choices_of(shape)) is not None:
+        if (choices := subschemas.choices(shape)) is not None:
             yield from sorted(choices, key=lambda value: value is None)
             return
 
@@ -155,7 +155,7 @@ class Samples:
         random = self.random_source
         shape = random.choice(shapes) if at_random else shapes[0]
         value: Any
-        if shape["type"] == "object" and choices_of(shape) is None:
+        if shape["type"] == "object" and subschemas.choices(shape) is None:
             names = [
                 own for own in shape.get("properties", ()) if not at_random or random.random() < 0.5
             ]
@@ -166,7 +166,7 @@ class Samples:
             value = self.object(shape) | {
                 name: own for name, own in parts.items() if own is not NONE
             }
-        elif shape["type"] == "array" and choices_of(shape) is None:
+        elif shape["type"] == "array" and subschemas.choices(shape) is None:
             length = random.randint(0, 3) if at_random else 1
             items = (item_schema(shape, index) for index in range(length))
             value = [self._rich(item, levels - 1, at_random=at_random) for item in items]

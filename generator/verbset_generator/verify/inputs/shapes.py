@@ -3,10 +3,14 @@
 from collections.abc import Iterator
 from itertools import islice, product
 from typing import Any
-from urllib.parse import unquote
+
+from referencing import Registry
+from referencing.exceptions import Unresolvable
+from referencing.jsonschema import DRAFT202012
 
 from verbset.fields.json_schema import validator
 from verbset.wire import type_of
+from verbset_generator import subschemas
 
 Shape = dict[str, Any]
 
@@ -26,6 +30,7 @@ class Shapes:
     def __init__(self, root: Any) -> None:
         self._root = root
         self._validator = validator(root)
+        self._resolver = Registry[Any]().resolver_with_root(DRAFT202012.create_resource(root))
         # Each schema is kept beside its shapes, so that its id is never used again.
         self._known: dict[int, tuple[Any, list[Shape]]] = {}
 
@@ -69,14 +74,10 @@ class Shapes:
         if reference != "#" and not reference.startswith("#/"):
             return True
 
-        target = self._root
         try:
-            for step in unquote(reference).split("/")[1:]:
-                name = step.replace("~1", "/").replace("~0", "~")
-                target = target[int(name) if isinstance(target, list) else name]
-        except (LookupError, ValueError, TypeError):
+            return self._resolver.lookup(reference).contents
+        except (Unresolvable, ValueError, TypeError):
             return True
-        return target
 
 
 def property_schema(shape: Shape, name: str) -> Any:
@@ -86,10 +87,6 @@ def property_schema(shape: Shape, name: str) -> Any:
 def item_schema(shape: Shape, index: int) -> Any:
     prefix = shape.get("prefixItems", ())
     return prefix[index] if index < len(prefix) else shape.get("items", True)
-
-
-def choices_of(shape: Shape) -> list[Any] | None:
-    return [shape["const"]] if "const" in shape else shape.get("enum")
 
 
 def _merged(*parts: Shape) -> Shape:
@@ -121,7 +118,7 @@ def _both(keyword: str, first: Any, second: Any) -> Any:
 def _by_type(shape: Shape) -> list[Shape]:
     if "type" in shape:
         types = [shape["type"]] if isinstance(shape["type"], str) else shape["type"]
-    elif (choices := choices_of(shape)) is not None:
+    elif (choices := subschemas.choices(shape)) is not None:
         types = [*dict.fromkeys(map(type_of, choices))]
     else:
         implied = [kind for kind, keywords in _IMPLIED.items() if shape.keys() & set(keywords)]

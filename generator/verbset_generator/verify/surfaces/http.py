@@ -170,7 +170,7 @@ class Rest(_Http):
         rest = dict(trial.arguments)
         types = {own.name: own.type for own in reading.members(self.spec, op.args)}
         path = self._path(op, route, rest, types)
-        if route.body is None and route.method not in ("GET", "DELETE"):
+        if route.has_json_body:
             return _Request(route.method, path, json.dumps(rest).encode(), route.status)
 
         body = None if route.body is None else as_bytes(rest.pop(route.body, None))

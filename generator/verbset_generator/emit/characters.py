@@ -1,0 +1,33 @@
+"""What kind a character is, by the one version of Unicode that every Python carries.
+
+`str.isprintable` and its like follow the interpreter's own tables, and so would the output.
+"""
+
+import re
+from unicodedata import ucd_3_2_0
+
+_LATER_SYMBOLS = re.compile(
+    r"[\u20a0-\u20c0\u2300-\u23ff\u2600-\u27bf\u2b00-\u2b55\u32ff"  # Currencies, signs, Reiwa.
+    r"\U0001f1e6-\U0001f1ff\U0001f300-\U0001f6ff\U0001f7e0-\U0001f7eb\U0001f900-\U0001faff]"
+)
+_SOFT_HYPHEN = "\xad"  # Unicode 3.2 took it for a dash.
+
+
+def is_visible(text: str) -> bool:
+    """Whether a reader can see every character. A plain space counts."""
+    return text.isprintable() if text.isascii() else all(map(_is_visible, text))
+
+
+def is_alphanumeric(character: str) -> bool:
+    return ucd_3_2_0.category(character)[0] in "LN"
+
+
+def unaccented(text: str) -> str:
+    """Only ASCII is kept."""
+    return ucd_3_2_0.normalize("NFKD", text).encode("ascii", "ignore").decode()
+
+
+def _is_visible(character: str) -> bool:
+    if character == " " or _LATER_SYMBOLS.match(character):
+        return True
+    return ucd_3_2_0.category(character)[0] not in "CZ" and character != _SOFT_HYPHEN
