@@ -16,6 +16,7 @@ from verbset_generator.spec.application import build, python_name
 from verbset_generator.spec.built_in import with_built_in_ops
 from verbset_generator.spec.checks.arguments import check_arguments
 from verbset_generator.spec.checks.mcp import check_mcp
+from verbset_generator.spec.checks.modules import check_modules
 from verbset_generator.spec.checks.names import check_names
 from verbset_generator.spec.checks.ops import check_op
 from verbset_generator.spec.checks.routes import check_route
@@ -92,9 +93,10 @@ def load_files(files: Mapping[str, bytes]) -> Checked:
 def _model(documents: list[Table], report: Report) -> Spec:
     root = merge(documents, report)
     types = TypeBuilder(root, report)
-    modules = handler_modules(documents, f"{python_name(root)}.handlers")
+    modules = handler_modules(documents, f"{python_name(root)}.handlers", report)
     spec = with_tags(build(root, modules, types, report), report)
 
+    check_modules(spec, root, report)
     check_names(spec, root, report)
     for op in spec.ops.values():
         for check in (check_op, check_arguments, check_route, check_mcp):

@@ -6,6 +6,7 @@ from typing import Any
 from verbset.declarations import Limits
 from verbset_generator.emit.names import kebab
 from verbset_generator.model import Error, McpServer, Schedule, Setting, Spec
+from verbset_generator.modules import stem
 from verbset_generator.spec.cycles import without_cycles
 from verbset_generator.spec.nodes import Table, plain
 from verbset_generator.spec.ops import OpBuilder
@@ -20,8 +21,7 @@ _DISCOVERY: dict[Any, Any] = {False: "off", True: "on", "only": "only"}
 
 
 def python_name(root: Table) -> str:
-    name: str = root.get("name", "application")
-    return name.lower().replace("-", "_")
+    return stem(root.get("name", "application"))
 
 
 def build(root: Table, modules: Mapping[str, str], types: TypeBuilder, report: Report) -> Spec:

@@ -16,7 +16,7 @@ NOTES = ("title", "examples", "deprecated", "contentMediaType", "x-mcp-header")
 PATTERN_HINT = "Patterns are ECMAScript: write `(?<name>...)`, and no flags such as `(?i)`."
 
 _NUMERIC = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "format")
-_CONSTRAINTS = {
+CONSTRAINTS = {
     "string": ("minLength", "maxLength", "pattern", "format"),
     "number": _NUMERIC,
     "integer": _NUMERIC,
@@ -35,7 +35,7 @@ _PARTS = {
 }
 _OWNERS = {
     keyword: form
-    for table in (_CONSTRAINTS, _PARTS)
+    for table in (CONSTRAINTS, _PARTS)
     for form, own in reversed(table.items())
     for keyword in own
 }
@@ -120,7 +120,7 @@ def _implied(table: Table) -> str | None:
 
 def constraints(form: str, table: Table, report: Report) -> dict[str, Any]:
     """The constraints of a type, in one order however they were written."""
-    allowed = _CONSTRAINTS.get(form, ())
+    allowed = CONSTRAINTS.get(form, ())
     for keyword in table:
         if keyword in _OWNERS and keyword not in allowed and keyword not in _PARTS.get(form, ()):
             report.error(table.key_at(keyword), "misplaced_key", *_mismatch(keyword, form, table))
@@ -158,7 +158,7 @@ def _mismatch(keyword: str, form: str, table: Table) -> tuple[str, str]:
         return f"`{keyword}` cannot stand beside `{form}`", "Remove one of the two."
 
     message = f"`{keyword}` does not apply to the type `{form}`"
-    for own in _CONSTRAINTS.get(form, ()):
+    for own in CONSTRAINTS.get(form, ()):
         if keyword.startswith(("min", "max")) and own[:3] == keyword[:3]:
             return message, f"Did you mean `{own}`?"
     return message, f"It belongs to `{_OWNERS[keyword]}`. Change the type, or remove it."

@@ -28,11 +28,19 @@ def merge(documents: Sequence[Table], report: Report) -> Table:
     return root
 
 
-def handler_modules(documents: Sequence[Table], default: str) -> dict[str, str]:
+def handler_modules(documents: Sequence[Table], default: str, report: Report) -> dict[str, str]:
     """Each op's module: its own file's `handlers`, else the one that holds for the whole spec."""
-    general = [document for document in documents if "name" in document]
-    general += [document for document in documents if "ops" not in document]
-    default = next((each["handlers"] for each in general if "handlers" in each), default)
+    general = [
+        document
+        for document in documents
+        if "handlers" in document and ("name" in document.origins or "ops" not in document.origins)
+    ]
+    if general:
+        first, *others = general
+        default = first["handlers"]
+        for other in others:
+            if other["handlers"] != default:
+                report.duplicate("handlers", other.key_at("handlers"), first.key_at("handlers"))
 
     return {
         name: document.get("handlers", default)

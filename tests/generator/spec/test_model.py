@@ -121,6 +121,13 @@ def test_a_file_may_name_its_own_handlers():
     assert shelf.ops["find"].handler == "shelf.main:find"
 
 
+@pytest.mark.parametrize("access", ["reach: operator", "reach: public, http: false, mcp: false"])
+def test_an_op_without_remote_callers_may_name_its_host_arguments(access):
+    args = "{a: {type: string, optional: true}, b: {type: string, optional: true, reach: host}}"
+    keys = f"effect: read, args: {args}, exactly_one_of: [[a, b]], confirm: 'Use {{b}}?'"
+    assert load(spec=f"{START}ops:\n  go: {{{access}, {keys}}}").ops["go"].confirm == "Use {b}?"
+
+
 def test_built_in_ops_come_with_what_needs_them(library):
     reaches = {name: op.reach for name, op in library.ops.items() if op.built_in}
 

@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from verbset import reach
 from verbset.cli.flags import RESERVED
 from verbset_generator.model import Array, Choice, Field, Object, Op, Scalar, Spec
 from verbset_generator.problems import Place
 from verbset_generator.spec.nodes import Table
 from verbset_generator.spec.report import Report
 from verbset_generator.spec.types import is_refused
+
+_REMOTE: tuple[reach.Surface, ...] = ("http", "mcp")
 
 
 def find_argument(spec: Spec, op: Op, name: str, place: Place, report: Report) -> Field | None:
@@ -20,12 +23,17 @@ def find_argument(spec: Spec, op: Op, name: str, place: Place, report: Report) -
     return fields.get(name)
 
 
-def has_kind(spec: Spec, field: Field, *kinds: str) -> bool:
+def is_scalar(spec: Spec, field: Field, *kinds: str) -> bool:
     """Whether an argument is one of these scalars. An enum of strings counts as a string."""
     type = spec.resolve(field.type)
     if isinstance(type, Choice):
         return "string" in kinds and all(isinstance(value, str) for value in type.values)
     return is_refused(type) or (isinstance(type, Scalar) and type.kind in kinds)
+
+
+def is_hidden(op: Op, field: Field) -> bool:
+    """Whether some remote callers see the op, and must not learn of this argument."""
+    return any(reach.reaches(op.access, own) and not field.reaches(own) for own in _REMOTE)
 
 
 def check_arguments(spec: Spec, op: Op, table: Table, report: Report) -> None:
@@ -55,14 +63,14 @@ def _faults(
         hint = report.suggest(field.setting, spec.settings, "Declare it under `settings`.")
         yield "setting", "unknown_setting", f"there is no setting `{field.setting}`", hint
 
-    if field.reach and field.required and not field.setting:
+    if field.reach and field.must_be_given:
         message = f"`{name}` is required, so callers out of its reach could never call the op"
         yield "reach", "invalid_argument", message, "Add `optional: true` or a default."
     if field.reach and not _is_closed(spec, op):
         message = f"an open object would take `{name}` from any caller, as a further property"
         yield "reach", "invalid_argument", message, "Remove `additionalProperties`."
 
-    if has_header and not has_kind(spec, field, "string", "integer", "boolean"):
+    if has_header and not is_scalar(spec, field, "string", "integer", "boolean"):
         message = "a header can carry only a string, an integer or a boolean"
         yield "x-mcp-header", "invalid_argument", message, "Remove `x-mcp-header`."
 
@@ -100,7 +108,7 @@ def _check_positions(spec: Spec, positional: list[Field], report: Report) -> Non
     for before, field in pairwise(positional):
         if isinstance(spec.resolve(before.type), Array):
             reason = "takes all the words that are left"
-        elif field.required and not field.setting and (before.setting or not before.required):
+        elif field.must_be_given and not before.must_be_given:
             reason = "may be left out"
         else:
             continue

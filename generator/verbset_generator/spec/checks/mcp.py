@@ -5,8 +5,8 @@ import re
 from verbset import reach
 from verbset_generator.model import Op, Spec
 from verbset_generator.problems import Place
-from verbset_generator.spec.checks.arguments import find_argument, has_kind
-from verbset_generator.spec.checks.routes import check_variables, is_remote
+from verbset_generator.spec.checks.arguments import find_argument, is_scalar
+from verbset_generator.spec.checks.routes import check_variables
 from verbset_generator.spec.nodes import Table
 from verbset_generator.spec.report import Report
 
@@ -44,7 +44,7 @@ def _check_resource(spec: Spec, op: Op, uri: str, place: Place, report: Report) 
     names = [name for own in re.findall(r"\{[+?]?([^{}]+)\}", uri) for name in own.split(",")]
     check_variables(spec, op, names, place, report)
     for field in spec.arguments(op):
-        if field.required and not field.setting and field.name not in names:
+        if field.must_be_given and field.name not in names:
             message = f"the URI does not give the required argument `{field.name}`"
             report.error(place, "invalid_resource", message, f"Add `{{{field.name}}}` to it.")
 
@@ -57,11 +57,11 @@ def _check_question(spec: Spec, op: Op, name: str, place: Place, report: Report)
     if field.secret:
         message = f"MCP forbids asking for the secret `{name}` in a form"
         report.error(place, "exposed_secret", message, "Take it from a setting.")
-    elif field.required or not is_remote(field):
+    elif field.required or not field.reaches("mcp"):
         message = "only an optional argument in a remote caller's reach can be asked for"
         report.error(
             place, "invalid_argument", message, f"Give `{name}` `optional: true` and no `reach`."
         )
-    elif not has_kind(spec, field, "string", "integer", "number", "boolean"):
+    elif not is_scalar(spec, field, "string", "integer", "number", "boolean"):
         message = "a form can ask only for a string, a number, a boolean or an enum of strings"
         report.error(place, "invalid_argument", message, f"Take `{name}` out of `ask`.")

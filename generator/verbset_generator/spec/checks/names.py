@@ -1,8 +1,6 @@
 """Names that two things claim, or that are reserved."""
 
-import keyword
 import re
-import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -16,8 +14,8 @@ from verbset_generator.spec import keywords
 from verbset_generator.spec.nodes import Table
 from verbset_generator.spec.report import Report
 
-_RESERVED_COMMANDS = ("serve", "mcp")
-_RESERVED_PACKAGES = ("verbset", "verbset_generator", *sys.stdlib_module_names)
+RESERVED_COMMANDS = ("serve", "mcp")
+
 _RENAME = {
     "op": "Op names must differ in more than case.",
     "class": "Rename one of the two.",
@@ -64,39 +62,9 @@ def claims(op: Op) -> Iterator[Claim]:
 
 
 def check_names(spec: Spec, root: Table, report: Report) -> None:
-    _check_package(spec, root, report)
-    _check_importable(spec, root, report)
     _check_claims(spec, root, report)
     _check_classes(spec, root, report)
     _check_settings(spec, report)
-
-
-def _check_package(spec: Spec, root: Table, report: Report) -> None:
-    modules = {op.handler.split(":")[0].split(".")[0] for op in spec.ops.values()}
-    if keyword.iskeyword(spec.package) or spec.package in _RESERVED_PACKAGES:
-        message = f"Python or verbset already uses the name `{spec.package}`"
-    elif spec.package in modules:
-        message = f"`{spec.package}` holds the handlers, so it cannot be the generated package"
-    else:
-        return
-    report.error(root.at("package"), "reserved_name", message, f"Use `{spec.package}_api`.")
-
-
-def _check_importable(spec: Spec, root: Table, report: Report) -> None:
-    """Generated code names these functions, so that a type checker can see them."""
-    references = {spec.lifespan: root.at("lifespan")} if spec.lifespan else {}
-    for op in spec.ops.values():
-        table = root["ops"][op.name]
-        if "handler" in table:
-            references[op.handler] = table.at("handler")
-        else:
-            references[op.handler.partition(":")[0]] = root.at("handlers")
-
-    for reference, place in references.items():
-        for word in re.split("[.:]", reference):
-            if keyword.iskeyword(word) or not word.isidentifier():
-                message = f"Python cannot import the `{word}` of `{reference}`"
-                report.error(place, "reserved_name", message, "Rename that module or function.")
 
 
 def _check_claims(spec: Spec, root: Table, report: Report) -> None:
@@ -114,7 +82,7 @@ def _check_claims(spec: Spec, root: Table, report: Report) -> None:
             place = table.at(*claim.path) if claim.path and claim.path[0] in table else op.place
             first_word = claim.name.split(" ")[0]
 
-            if claim.kind == "command" and first_word in _RESERVED_COMMANDS:
+            if claim.kind == "command" and first_word in RESERVED_COMMANDS:
                 message = f"the command `{first_word}` is reserved"
                 report.error(place, "reserved_name", message, _RENAME["command"])
             elif claim.key in owners:

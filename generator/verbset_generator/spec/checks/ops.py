@@ -1,8 +1,10 @@
 """What an op's keys say about each other and about the rest of the spec."""
 
+from collections.abc import Iterator
+
 from verbset.dispatch.confirmation import PLACEHOLDER
-from verbset_generator.model import Map, Object, Op, Raw, Scalar, Spec
-from verbset_generator.spec.checks.arguments import find_argument
+from verbset_generator.model import Field, Map, Object, Op, Raw, Scalar, Spec
+from verbset_generator.spec.checks.arguments import find_argument, is_hidden
 from verbset_generator.spec.checks.values import check_call
 from verbset_generator.spec.nodes import Table
 from verbset_generator.spec.report import Report
@@ -51,10 +53,20 @@ def _check_exactly_one_of(spec: Spec, op: Op, table: Table, report: Report) -> N
         for column, name in enumerate(group):
             place = table.at("exactly_one_of", row, column)
             field = find_argument(spec, op, name, place, report)
-            if field and not field.optional:
-                message = f"`{name}` always has a value, so it cannot be one of a choice"
-                hint = "Give it `optional: true` and no default."
+            for message, hint in _faults_in_a_group(op, field) if field else ():
                 report.error(place, "invalid_argument", message, hint)
+
+
+def _faults_in_a_group(op: Op, field: Field) -> Iterator[tuple[str, str]]:
+    if not field.optional:
+        message = f"`{field.name}` always has a value, so it cannot be one of a choice"
+        yield message, "Give it `optional: true` and no default."
+    if field.setting:
+        message = f"a setting would supply `{field.name}` beside the argument that a call chose"
+        yield message, "Remove its `setting`, or drop the group and choose in the handler."
+    if is_hidden(op, field):
+        message = f"listings and errors would name `{field.name}` to callers out of its reach"
+        yield message, "Drop the group and choose in the handler, or give it an op of its own."
 
 
 def _check_confirm(spec: Spec, op: Op, table: Table, report: Report) -> None:
@@ -63,6 +75,9 @@ def _check_confirm(spec: Spec, op: Op, table: Table, report: Report) -> None:
         if field and field.secret:
             message = f"the question would show the secret `{name}`"
             report.error(table.at("confirm"), "exposed_secret", message, f"Remove `{{{name}}}`.")
+        elif field and is_hidden(op, field):
+            message = f"the question would show `{name}` to callers out of its reach"
+            report.error(table.at("confirm"), "invalid_argument", message, f"Remove `{{{name}}}`.")
 
 
 def _check_ok(spec: Spec, op: Op, table: Table, report: Report) -> None:

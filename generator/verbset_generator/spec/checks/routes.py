@@ -3,9 +3,9 @@
 import re
 
 from verbset import reach
-from verbset_generator.model import Field, Op, Route, Spec
+from verbset_generator.model import Op, Route, Spec
 from verbset_generator.problems import Place
-from verbset_generator.spec.checks.arguments import find_argument, has_kind
+from verbset_generator.spec.checks.arguments import find_argument, is_scalar
 from verbset_generator.spec.nodes import Table
 from verbset_generator.spec.report import Report
 
@@ -53,13 +53,9 @@ def check_variables(spec: Spec, op: Op, names: list[str], place: Place, report: 
         if field and field.secret:
             message = f"the secret `{name}` would be part of a URL, and URLs get logged"
             report.error(place, "exposed_secret", message, "Take it out of the URL.")
-        if field and not is_remote(field):
+        if field and not field.reaches("http"):
             message = f"`{name}` is out of a remote caller's reach"
             report.error(place, "invalid_route", message, "Take it out of the URL.")
-
-
-def is_remote(field: Field) -> bool:
-    return reach.extends(field.reach or "public", "http")
 
 
 def _check_body(spec: Spec, op: Op, route: Route, place: Place, report: Report) -> None:
@@ -69,17 +65,18 @@ def _check_body(spec: Spec, op: Op, route: Route, place: Place, report: Report) 
     field = find_argument(spec, op, route.body, place, report)
     if route.method == "GET":
         report.error(place, "invalid_route", "a GET request has no body", "Use POST or PUT.")
-    elif field and not (has_kind(spec, field, "bytes") and is_remote(field)):
+    elif field and not (is_scalar(spec, field, "bytes") and field.reaches("http")):
         message = f"`{field.name}` is not a `bytes` argument that a remote caller may give"
         hint = "Remove `body`, and the body is the arguments as JSON."
         report.error(place, "invalid_route", message, hint)
 
 
 def _check_query(spec: Spec, op: Op, route: Route, place: Place, report: Report) -> None:
-    if route.method != "GET" and route.body is None:
+    if route.has_json_body:
         return
 
+    elsewhere = (route.body, *route.variables)
     for field in spec.arguments(op):
-        if field.secret and is_remote(field) and field.name not in (route.body, *route.variables):
+        if field.secret and field.reaches("http") and field.name not in elsewhere:
             message = f"the secret `{field.name}` would be in the query, and URLs get logged"
             report.error(place, "exposed_secret", message, "Use a POST route with a JSON body.")

@@ -52,5 +52,5 @@ def _faults(spec: Spec, op: Op, schedule: Schedule) -> Iterator[tuple[tuple[str,
         if field.secret:
             message = f"a schedule's arguments are stored, and `{field.name}` is secret"
             yield path, message, "Give the argument a `setting`, and leave it out here."
-        if not reach.extends(field.reach or "public", "schedule"):
+        if not field.reaches("schedule"):
             yield path, f"a schedule cannot reach the host argument `{field.name}`", "Remove it."

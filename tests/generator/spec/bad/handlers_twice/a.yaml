@@ -1,0 +1,3 @@
+verbset: 1
+name: shelf
+handlers: shelf.main

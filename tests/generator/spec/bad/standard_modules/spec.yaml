@@ -1,0 +1,6 @@
+verbset: 1
+name: time
+lifespan: contextlib:nullcontext
+ops:
+  now: {reach: public, effect: read}
+  send: {reach: public, effect: write, handler: "email.tools:send"}
