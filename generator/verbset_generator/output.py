@@ -24,8 +24,16 @@ def differences(files: Mapping[str, str], folder: Path) -> dict[str, str]:
 
 def write(files: Mapping[str, str], folder: Path) -> None:
     """Replace the package whole, or not at all."""
-    if folder.is_file() or (_contents(folder) and not is_generated(folder)):
+    present = _contents(folder)
+    if folder.is_file() or (present and not is_generated(folder)):
         raise OpFailed(f"{folder} was not written by verbset. Move it, or choose another --out.")
+
+    leftovers = {name: path for name, path in present.items() if name not in files}
+    if lost := sorted(name for name, path in leftovers.items() if _is_hand_written(name, path)):
+        raise OpFailed(
+            f"Replacing {folder} would delete what was not written by verbset: {', '.join(lost)}. "
+            "Move that out of the package, or delete it."
+        )
 
     folder = folder.resolve()
     folder.parent.mkdir(parents=True, exist_ok=True)
@@ -54,6 +62,13 @@ def is_generated(folder: Path) -> bool:
         if (folder / name).is_file():
             return (folder / name).read_bytes().startswith(_MARK)
     return False
+
+
+def _is_hand_written(name: str, path: Path) -> bool:
+    """JSON has no room for the mark, and hidden files are those of editors and other tools."""
+    is_listing = name.startswith(("schemas/", "mcp/")) and name.endswith(".json")
+    is_hidden = any(part.startswith(".") for part in name.split("/"))
+    return not (is_listing or is_hidden or path.read_bytes().startswith(_MARK))
 
 
 def _contents(folder: Path) -> dict[str, Path]:

@@ -1,16 +1,14 @@
 """`verbset init`."""
 
-import keyword
 import re
 import shlex
-import sys
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from verbset import OpFailed, SyncContext, wire
 from verbset_api import models
-from verbset_generator import output, spec
+from verbset_generator import modules, output, spec
 from verbset_generator.commands.check import report
 from verbset_generator.commands.files import writing
 from verbset_generator.commands.origin import requirement
@@ -20,7 +18,6 @@ from verbset_generator.spec import scalars
 from verbset_generator.spec.meta_schema import meta_schema
 
 _NAME = re.compile(r"[A-Za-z]([A-Za-z0-9_-]*[A-Za-z0-9])?")
-_TAKEN_MODULES = {*sys.stdlib_module_names, *keyword.kwlist, "test", "tests", "yaml"}
 _SCHEMA_FILE = ".verbset.schema.json"
 
 # A new repository often has these already, and the project works without ours.
@@ -52,8 +49,7 @@ def _name(wanted: str) -> str:
 
 
 def _project(name: str, verbset: str) -> dict[str, str]:
-    stem = name.lower().replace("-", "_")
-    module = f"{stem}_app" if stem in _TAKEN_MODULES else stem
+    stem, module = modules.stem(name), modules.handlers_package(name)
     spec_file = f"schema/{name}.yaml"
     templates = {
         spec_file: "spec.yaml",

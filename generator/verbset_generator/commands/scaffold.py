@@ -1,6 +1,5 @@
 """`verbset scaffold`. It reads the user's modules without importing them, and only appends."""
 
-import sys
 import tokenize
 from collections import defaultdict
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from verbset import SyncContext
 from verbset_api import models
 from verbset_generator import spec
+from verbset_generator.commands import locating
 from verbset_generator.commands.check import report
 from verbset_generator.commands.files import writing
 from verbset_generator.commands.stubs import Module, stubs
@@ -27,56 +27,32 @@ def scaffold(args: models.ScaffoldArgs, ctx: SyncContext[None]) -> models.Report
         if not op.built_in:
             wanted[module].setdefault(function, op)
 
-    roots = [Path(args.src)] if isinstance(args.src, str) else _roots(Path(args.spec))
+    roots = [Path(args.src)] if isinstance(args.src, str) else locating.roots_of(Path(args.spec))
     classes = Classes(checked.spec)
-    problems, additions = [], []
+    problems: list[Problem] = []
+    additions = []
     for module, handlers in wanted.items():
-        path = _file_of(module, roots)
+        path = locating.file_of(module, roots)
         with writing(path):
-            outcome = _extend(path, module, handlers, classes)
-        if isinstance(outcome, Problem):
-            problems.append(outcome)
-        elif outcome:
-            additions.append(f"Added {', '.join(outcome)} to {path}.")
+            if other := locating.in_the_way(path, module, roots):
+                problems.append(_hiding(module, other, handlers))
+            elif added := _extend(path, module, handlers, classes, problems):
+                additions.append(f"Added {', '.join(added)} to {path}.")
 
     return report(problems, "\n".join(additions) or "No handler was added.")
 
 
-def _roots(spec: Path) -> list[Path]:
-    """The folders that may hold the handlers' package. New ones go in the first."""
-    here = Path.cwd()
-    folder = spec if spec.is_dir() else spec.parent
-    is_own_folder = folder.name == "schema" or (spec.is_dir() and folder.resolve() != here)
-    project = folder.parent if is_own_folder else folder
-
-    on_path = [Path(entry).resolve() for entry in sys.path if "-packages" not in entry]
-    others = [path.relative_to(here) for path in on_path if path.is_relative_to(here)]
-    return [
-        root for root in (project / "src", project, Path("src"), Path(), *others) if root.is_dir()
-    ]
-
-
-def _file_of(module: str, roots: list[Path]) -> Path:
-    """The module's file, or where it belongs: in the root that has the most of its packages."""
-    parts = module.split(".")
-    for root in roots:
-        for path in (
-            root.joinpath(*parts, "__init__.py"),
-            root.joinpath(*parts).with_suffix(".py"),
-        ):
-            if path.is_file():
-                return path
-
-    def packages(root: Path) -> int:
-        return sum(root.joinpath(*parts[:end]).is_dir() for end in range(1, len(parts)))
-
-    return max(roots, key=packages).joinpath(*parts).with_suffix(".py")
+def _hiding(module: str, other: str, handlers: dict[str, Op]) -> Problem:
+    place = min(op.place for op in handlers.values())
+    message = f"a new `{module}` would clash with {other}, so it was not made"
+    hint = "Name another module in the spec, or give --src with the folder that holds this one."
+    return Problem(place, "module_taken", message, hint, "warning")
 
 
 def _extend(
-    path: Path, name: str, handlers: dict[str, Op], classes: Classes
-) -> list[str] | Problem:
-    """Append the missing handlers, and give their names."""
+    path: Path, name: str, handlers: dict[str, Op], classes: Classes, problems: list[Problem]
+) -> list[str]:
+    """Append the missing handlers, and give their names. What prevents one joins `problems`."""
     source, encoding, newline = "", "utf-8", "\n"
     try:
         if path.exists():
@@ -87,23 +63,27 @@ def _extend(
     except (SyntaxError, ValueError) as error:
         place = Place(path.as_posix(), getattr(error, "lineno", None) or 1)
         message = f"this is not valid Python: {getattr(error, 'msg', error)}"
-        return Problem(place, "syntax", message, "Correct it, and run `verbset scaffold` again.")
+        hint = "Correct it, and run `verbset scaffold` again."
+        problems.append(Problem(place, "syntax", message, hint))
+        return []
+
+    for function, line in module.other_imports(classes.spec.package).items():
+        if function in handlers:
+            message = f"`{function}` is imported here and is no handler, so none was added"
+            hint = "Import it under another name with `as`, or give the op a `handler`."
+            place = Place(path.as_posix(), line)
+            problems.append(Problem(place, "handler_name_taken", message, hint, "warning"))
 
     missing = {function: op for function, op in handlers.items() if function not in module.names}
     if missing and module.is_open:
         message = f"`import *` or `__getattr__` may supply {', '.join(missing)}, so none was added"
         hint = "Import the handlers by name."
-        return Problem(Place(path.as_posix()), "unknown_handlers", message, hint, "warning")
+        place = Place(path.as_posix())
+        problems.append(Problem(place, "unknown_handlers", message, hint, "warning"))
+        return []
 
     if missing:
-        _make_packages(path, name)
+        locating.make_packages(path, name)
         with path.open("a", encoding=encoding, errors="backslashreplace", newline=newline) as file:
             file.write(stubs(module, missing, classes))
     return list(missing)
-
-
-def _make_packages(path: Path, module: str) -> None:
-    new = [folder for folder in path.parents[: module.count(".")] if not folder.exists()]
-    path.parent.mkdir(parents=True, exist_ok=True)
-    for folder in new:
-        (folder / "__init__.py").touch()

@@ -11,15 +11,15 @@ from verbset_generator.emit.classes import Classes
 from verbset_generator.emit.client import result_annotation
 from verbset_generator.emit.imports import Imports
 from verbset_generator.model import Op
-
-# Annotations that are not evaluated load no model, so a call pays only for its own op's.
-_NEW_MODULE = "from __future__ import annotations\n\n"
+from verbset_generator.modules import is_standard, top_level
 
 
 class Module(NamedTuple):
     text: str
     names: set[str]
     """All that it defines or imports."""
+    assigned: set[str]
+    """Those that it binds otherwise than by importing."""
     imported: dict[tuple[str, str], str]
     """What it calls each module's name that it imports."""
     is_open: bool
@@ -28,7 +28,8 @@ class Module(NamedTuple):
     @classmethod
     def of(cls, text: str, file: str) -> Self:
         symbols = symtable.symtable(text, file, "exec").get_symbols()
-        names = {own.get_name() for own in symbols if own.is_assigned() or own.is_imported()}
+        assigned = {own.get_name() for own in symbols if own.is_assigned()}
+        names = assigned | {own.get_name() for own in symbols if own.is_imported()}
 
         tree = ast.parse(text)
         imported = {
@@ -38,7 +39,19 @@ class Module(NamedTuple):
             for alias in node.names
         }
         has_star = any(isinstance(node, ast.alias) and node.name == "*" for node in ast.walk(tree))
-        return cls(text, names, imported, has_star or "__getattr__" in names)
+        return cls(text, names, assigned, imported, has_star or "__getattr__" in names)
+
+    def other_imports(self, package: str) -> dict[str, int]:
+        """The line of each import that cannot be a handler: a module, or a name of a library's."""
+        lines: dict[str, int] = {}
+        for node in ast.parse(self.text).body:
+            match node:
+                case ast.Import(names=aliases):
+                    lines |= {own.asname or top_level(own.name): own.lineno for own in aliases}
+                case ast.ImportFrom(module=str(origin), names=aliases, level=0):
+                    if is_standard(origin) or top_level(origin) in (package, "verbset"):
+                        lines |= {own.asname or own.name: own.lineno for own in aliases}
+        return {name: line for name, line in lines.items() if name not in self.assigned}
 
 
 class _AddedImports(Imports):
@@ -63,9 +76,13 @@ def stubs(module: Module, handlers: Mapping[str, Op], classes: Classes) -> str:
     imports = _AddedImports(classes.spec.package, module, set(handlers))
     functions = [_stub(function, op, classes, imports) for function, op in handlers.items()]
 
+    if not module.text:
+        # Annotations that are not evaluated load no model, so a call pays only for its own op's.
+        imports.name("__future__", "annotations")
+
     # New imports would be tidier at the top, but that is the user's code.
     ending = len(module.text) - len(module.text.rstrip("\n"))
-    start = "\n" * (3 - ending) if module.text else _NEW_MODULE
+    start = "\n" * (3 - ending) if module.text else ""
     return start + "\n\n\n".join(filter(None, [imports.lines(), *functions])) + "\n"
 
 

@@ -21,7 +21,7 @@ def test_check_finds_each_difference_and_generate_mends_them(verbset):
 
     (package / "__init__.py").unlink()
     (package / "app.py").write_text("edited")
-    (package / "ops" / "gone.py").touch()
+    (package / "ops" / "gone.py").write_text(OURS)
     (package / "routes.py").write_bytes(clean["routes.py"].replace(b"\n", b"\r\n"))
     (package / "__pycache__").mkdir()
     (package / "__pycache__" / "app.pyc").touch()
@@ -63,7 +63,7 @@ def test_an_unwritable_place_is_an_error_of_the_op(verbset):
 @pytest.mark.parametrize("method", ["write_bytes", "rename"])
 @pytest.mark.parametrize("failure", [OSError, KeyboardInterrupt])
 def test_a_failure_halfway_leaves_the_old_output(method, failure, tmp_path, monkeypatch):
-    output.write({"__init__.py": OURS, "old.py": "old"}, tmp_path / "package")
+    output.write({"__init__.py": OURS, "old.py": OURS}, tmp_path / "package")
     before = contents(tmp_path)
     real, calls = getattr(Path, method), []
 
@@ -87,6 +87,17 @@ def test_what_verbset_did_not_write_is_not_replaced(name, tmp_path):
     with pytest.raises(OpFailed, match="not written by verbset"):
         output.write({"__init__.py": OURS}, tmp_path / "package")
     assert contents(tmp_path) == {name: b"mine"}
+
+
+@pytest.mark.parametrize("name", ["ops/mine.py", "notes.txt", "data.json"])
+def test_a_hand_written_file_in_the_package_is_not_deleted(name, tmp_path):
+    ours = {"__init__.py": OURS, "ops/old.py": OURS, "schemas/old.input.json": "{}", ".a.swp": ""}
+    output.write_files({**ours, name: "mine"}, tmp_path)
+    before = contents(tmp_path)
+
+    with pytest.raises(OpFailed, match=rf"not written by verbset: {name}\. Move"):
+        output.write({"__init__.py": OURS}, tmp_path)
+    assert contents(tmp_path) == before
 
 
 def test_watch_follows_the_spec_through_a_slip(verbset, edit):

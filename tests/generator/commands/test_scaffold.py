@@ -56,6 +56,55 @@ def test_leaves_a_module_that_it_cannot_judge(source, status, said, verbset):
     assert (verbset.folder / "shelf" / "handlers" / "__init__.py").read_text() == source
 
 
+@pytest.mark.parametrize(
+    ("module", "mine"),
+    [
+        ("b.handlers", "src/b.py"),
+        ("b.handlers", "b.py"),
+        ("b.c.handlers", "src/b/c.py"),
+        ("b", "src/b/tools.py"),
+        ("yaml.tools", "src/b.py"),
+        ("yaml", "src/b.py"),
+    ],
+)
+def test_makes_no_module_that_hides_another(module, mine, verbset):
+    spec = f"ops:\n  run: {{reach: host, effect: read, handler: '{module}:run'}}"
+    files = {"schema/more.yaml": spec, "src/shelf/__init__.py": ""}
+    done = scaffold(verbset, {**files, mine: "raise SystemExit('imported')"})
+
+    assert done.stdout.startswith("schema/more.yaml:2:3: module_taken: warning: ")
+    made = {own.relative_to(verbset.folder).as_posix() for own in verbset.folder.rglob("*.py")}
+    assert made == {mine, "src/shelf/__init__.py", "src/shelf/handlers.py"}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "from shelf_api import models",
+        "from __future__ import annotations",
+        "from verbset import content",
+        "from datetime import time",
+        "import yaml",
+    ],
+)
+def test_says_when_an_import_has_the_name_of_a_handler(line, verbset):
+    spec = f"ops:\n  {line.split()[-1]}: {{reach: host, effect: read}}"
+    done = scaffold(verbset, {"schema/more.yaml": spec, "shelf/handlers.py": f"\n{line}\n"})
+
+    assert done.stdout.startswith("shelf/handlers.py:2:1: handler_name_taken: warning: ")
+    assert done.stdout.endswith("Added lend to shelf/handlers.py.\n")
+
+
+def test_a_new_module_may_have_handlers_named_as_its_imports(verbset):
+    op = "{reach: host, effect: read}"
+    scaffold(verbset, {"schema/more.yaml": f"ops: {{annotations: {op}, models: {op}}}"})
+    text = (verbset.folder / "shelf" / "handlers.py").read_text()
+
+    assert text.startswith("from __future__ import annotations as annotations_\n\n")
+    assert "def annotations(args: models_.AnnotationsArgs" in text
+    assert verbset.run("scaffold").stdout == "No handler was added.\n"
+
+
 def test_makes_the_package_where_told(verbset):
     assert scaffold(verbset, {}, "--src", "code").returncode == 0
     assert {path.name for path in (verbset.folder / "code" / "shelf").iterdir()} == {
