@@ -7,6 +7,7 @@ from verbset import OpFailed, SyncContext
 from verbset.fields.faults import count
 from verbset_api import models
 from verbset_generator import spec
+from verbset_generator.commands import files
 from verbset_generator.commands.check import report
 from verbset_generator.importer import listing, tools, writing
 
@@ -38,10 +39,8 @@ def import_mcp(args: models.ImportMcpArgs, ctx: SyncContext[None]) -> dict[str, 
 
 
 def _write(out: Path, data: bytes, force: bool) -> None:
-    try:
+    with files.writing(out):
         if not force and out.is_file() and out.read_bytes() not in (b"", data):
             raise OpFailed(f"{out} exists. Choose another --out, or replace it with --force.")
         out.parent.mkdir(parents=True, exist_ok=True)
         out.write_bytes(data)
-    except OSError as error:
-        raise OpFailed(f"Cannot write {out}: {error.strerror}.") from None

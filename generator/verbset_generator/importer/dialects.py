@@ -12,7 +12,8 @@ from regress import RegressError
 from verbset.fields.constraints import compile_pattern
 from verbset_generator import subschemas
 
-Report = Callable[[str], None]
+Remark = Callable[[str], None]
+"""Reports a change to the one schema at hand, whose place the caller knows."""
 
 LATEST = 2020
 
@@ -58,7 +59,7 @@ def dialect(uri: Any) -> int | None:
     return found and int(found[1] or found[2] or LATEST)
 
 
-def modernize(schema: dict[str, Any], draft: int, report: Report) -> dict[str, Any]:
+def modernize(schema: dict[str, Any], draft: int, report: Remark) -> dict[str, Any]:
     modern = {}
     for keyword, value in schema.items():
         asserts = keyword in ASSERTIONS or keyword == "dependencies"
@@ -81,7 +82,7 @@ def modernize(schema: dict[str, Any], draft: int, report: Report) -> dict[str, A
     return {keyword: value for keyword, value in modern.items() if _kept(keyword, value, report)}
 
 
-def _tuples(schema: dict[str, Any], report: Report) -> None:
+def _tuples(schema: dict[str, Any], report: Remark) -> None:
     if isinstance(schema.get("items"), list):
         report("wrote the list in items as prefixItems")
         if prefix := schema.pop("items"):
@@ -90,14 +91,14 @@ def _tuples(schema: dict[str, Any], report: Report) -> None:
             schema["items"] = schema.pop("additionalItems")
 
 
-def _exclusive_bounds(schema: dict[str, Any], report: Report) -> None:
+def _exclusive_bounds(schema: dict[str, Any], report: Remark) -> None:
     for flag, bound in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
         if isinstance(schema.get(flag), bool) and schema.pop(flag) and bound in schema:
             schema[flag] = schema.pop(bound)
             report(f"wrote {bound} with {flag}: true as {flag}: {schema[flag]}")
 
 
-def _pattern(schema: dict[str, Any], report: Report) -> None:
+def _pattern(schema: dict[str, Any], report: Remark) -> None:
     """Servers written in Python or Go publish their own language's patterns."""
     given = schema.get("pattern")
     if not isinstance(given, str):
@@ -110,7 +111,7 @@ def _pattern(schema: dict[str, Any], report: Report) -> None:
         report(f"wrote the pattern as ECMAScript does: {pattern}")
 
 
-def _dependencies(schema: dict[str, Any], report: Report) -> None:
+def _dependencies(schema: dict[str, Any], report: Remark) -> None:
     if isinstance(schema.get("dependencies"), dict):
         for name, rule in schema.pop("dependencies").items():
             keyword = "dependentRequired" if isinstance(rule, list) else "dependentSchemas"
@@ -118,7 +119,7 @@ def _dependencies(schema: dict[str, Any], report: Report) -> None:
             report(f"wrote the dependency of {name} as {keyword}")
 
 
-def _kept(keyword: str, value: Any, report: Report) -> bool:
+def _kept(keyword: str, value: Any, report: Remark) -> bool:
     if keyword == "nullable":
         report("dropped nullable, which JSON Schema ignores; restore it if null was meant")
     elif keyword not in ASSERTIONS | _NOTES and not keyword.startswith("x-"):

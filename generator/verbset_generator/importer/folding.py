@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from itertools import combinations, filterfalse
+from itertools import filterfalse
 from typing import Any
 
 from verbset import wire
@@ -12,7 +12,7 @@ from verbset_generator.importer import forms, keywords, logic
 from verbset_generator.importer.forms import Type
 from verbset_generator.importer.naming import TypeTable
 from verbset_generator.importer.references import Document, Report, name_in, word_for
-from verbset_generator.subschemas import Steps
+from verbset_generator.subschemas import Steps, choices
 
 # Merging two recursive schemas never ends, and spreading over alternatives multiplies.
 _MOST_MERGES = 2000
@@ -62,7 +62,7 @@ class Folder:
         """As `fold`, but the result is an object or `jsonSchema`, never a name or a union."""
         try:
             merged = self._merged(logic.both(schema, {"type": "object"}), ())
-            if keywords.UNIONS & merged.keys() or logic.choices(merged) is not None:
+            if keywords.UNIONS & merged.keys() or choices(merged) is not None:
                 raise logic.Untyped("alternatives for the whole of the arguments")
             return self._object(merged, ()) | self._notes(merged, ())
         except logic.Untyped as reason:
@@ -92,7 +92,7 @@ class Folder:
     def _with_listed_names(self, schema: dict[str, Any]) -> dict[str, Any]:
         """A map whose keys come from an enum is a closed object."""
         rule = schema.get("propertyNames", True)
-        names = logic.choices(self._reasoner.outline(rule))
+        names = choices(self._reasoner.outline(rule))
         if names is None or {"patternProperties", "unevaluatedProperties"} & schema.keys():
             return schema
 
@@ -132,7 +132,7 @@ class Folder:
         return self._names[given]
 
     def _shape(self, schema: dict[str, Any], at: Steps) -> Type:
-        if logic.choices(schema) is not None:
+        if choices(schema) is not None:
             return self._choice(schema)
         if logic.accepts_all(schema):
             return {"type": "any"}
@@ -161,7 +161,7 @@ class Folder:
 
     def _choice(self, schema: dict[str, Any]) -> Type:
         accepts = self._validator(schema).is_valid
-        kept = {identity(value): value for value in logic.choices(schema) or () if accepts(value)}
+        kept = {identity(value): value for value in choices(schema) or () if accepts(value)}
         values = list(kept.values())
         if not values:
             raise logic.Untyped("a schema that accepts nothing")
@@ -212,10 +212,9 @@ class Folder:
 
         spread = {index: self._narrowed(own, shared) for index, own in enumerate(schema[keyword])}
         branches = {index: own for index, own in spread.items() if self._reasoner.kinds(own)}
-        pairs = combinations(branches.values(), 2)
         tag = self._tag(list(branches.values())) if keyword == "oneOf" else None
         if keyword == "oneOf" and tag is None:
-            if not all(self._reasoner.disjoint(*pair) for pair in pairs):
+            if not self._reasoner.all_disjoint(list(branches.values())):
                 raise logic.Untyped("oneOf with alternatives that may overlap")
             self._report(at, "wrote oneOf as anyOf, since no value matches two alternatives")
 
@@ -239,8 +238,7 @@ class Folder:
 
         for name in objects[0].get("required", ()):
             tags = [
-                logic.choices(self._reasoner.outline(logic.property_of(own, name)))
-                for own in objects
+                choices(self._reasoner.outline(logic.property_of(own, name))) for own in objects
             ]
             values = [value for own in tags for value in own or [None]]
             if (

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from verbset.fields.constraints import identity
-from verbset_generator.importer import logic
+from verbset_generator.subschemas import choices
 
 Type = dict[str, Any]
 
@@ -64,7 +64,7 @@ def any_of(branches: list[Type]) -> Type:
     others = [branch for branch in distinct if branch != {"type": "null"}] or distinct
     union = others[0] if len(others) == 1 else {"anyOf": others}
     if len(others) > 1 and all(branch.keys() in ({"const"}, {"enum"}) for branch in others):
-        values = [value for branch in others for value in logic.choices(branch) or ()]
+        values = [value for branch in others for value in choices(branch) or ()]
         union = {"enum": list({identity(value): value for value in values}.values())}
     return union | {"nullable": True} if len(others) < len(distinct) else union
 

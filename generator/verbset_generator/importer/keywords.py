@@ -7,19 +7,12 @@ from typing import Any
 from verbset.fields.constraints import identity
 from verbset.fields.formats import FORMATS
 from verbset_generator.importer import logic
-from verbset_generator.spec.keywords import NOTES
+from verbset_generator.spec.keywords import CONSTRAINTS, NOTES
 from verbset_generator.subschemas import Steps
 
 UNIONS = {"anyOf", "oneOf"}
 
-_BOUNDS = ("minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "multipleOf", "format")
-_CONSTRAINTS = {
-    "string": ("minLength", "maxLength", "pattern", "format"),
-    "integer": _BOUNDS,
-    "number": _BOUNDS,
-    "array": ("minItems", "maxItems", "uniqueItems"),
-    "object": ("minProperties", "maxProperties"),
-}
+_CONSTRAINTS = {"object" if form == "map" else form: own for form, own in CONSTRAINTS.items()}
 _STRUCTURE = {"array": ("items",), "object": ("properties", "required", "additionalProperties")}
 _UNTYPED = {
     "array": ("prefixItems", "contains", "minContains", "maxContains", "unevaluatedItems"),

@@ -1,12 +1,15 @@
 """Exact reasoning about flattened schemas. Where it cannot be sure, it says no."""
 
+from collections.abc import Hashable
 from functools import reduce
+from itertools import chain, combinations, product
 from typing import Any
 
 from verbset.fields.constraints import identity
 from verbset.wire import type_of
 from verbset_generator.importer.dialects import ASSERTIONS
 from verbset_generator.importer.references import Document
+from verbset_generator.subschemas import choices
 
 KINDS = ("string", "integer", "number", "boolean", "array", "object", "null")
 
@@ -46,11 +49,6 @@ def declared_kinds(schema: dict[str, Any]) -> set[str]:
     given = schema.get("type", KINDS)
     allowed = {given} if isinstance(given, str) else set(given)
     return allowed | {"integer"} if "number" in allowed else allowed
-
-
-def choices(schema: dict[str, Any]) -> list[Any] | None:
-    """Values, among which are all that the schema accepts."""
-    return [schema["const"]] if "const" in schema else schema.get("enum")
 
 
 def both(first: Any, second: Any) -> Any:
@@ -162,6 +160,23 @@ class Reasoner:
         except Untyped:
             merged = next(filter(_asserts, self.parts(schema)))
         return merged if isinstance(merged, dict) else {}
+
+    def all_disjoint(self, schemas: list[Any]) -> bool:
+        """Those that list their values are compared only where they share one: enums are long."""
+        listed, others = [], []
+        holders: dict[Hashable, list[Any]] = {}
+        for schema in schemas:
+            values = choices(self.outline(schema))
+            if values is None:
+                others.append(schema)
+                continue
+
+            listed.append(schema)
+            for value in set(map(identity, values)):
+                holders.setdefault(value, []).append(schema)
+
+        within = (combinations(group, 2) for group in (*holders.values(), others))
+        return all(self.disjoint(*pair) for pair in chain(*within, product(listed, others)))
 
     def disjoint(self, first: Any, second: Any, depth: int = 0) -> bool:
         """Whether it is certain that no value matches both."""

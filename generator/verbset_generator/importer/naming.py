@@ -34,7 +34,7 @@ class TypeTable:
     def __init__(self, ops: Iterable[str]) -> None:
         self.definitions: dict[str, Any] = {}
         self._names: dict[Hashable, str] = {}
-        self._taken = {"Client", "Settings", "OP", *map(names.args_name, ops)}
+        self._taken = set(map(names.args_name, ops))
 
     def name(self, word: str, owner: str, meaning: Hashable) -> tuple[str, bool]:
         """The name for a definition, and whether it has yet to be defined."""

@@ -1,6 +1,5 @@
 """Makes an op of each tool, and a spec of the ops."""
 
-import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
@@ -10,9 +9,10 @@ from verbset_generator.importer import forms, logic, naming, references
 from verbset_generator.importer.folding import Folder
 from verbset_generator.importer.forms import Type
 from verbset_generator.importer.sharing import Sharer
+from verbset_generator.modules import handlers_package
+from verbset_generator.spec.checks.names import RESERVED_COMMANDS
 from verbset_generator.subschemas import Steps
 
-_RESERVED_COMMANDS = ("serve", "mcp")
 _KEPT = {"name", "title", "description", "inputSchema", "outputSchema", "annotations"}
 _HINTS = {"idempotentHint": "idempotent", "openWorldHint": "open_world"}
 
@@ -50,7 +50,7 @@ def convert(tools: list[dict[str, Any]], name: str) -> Imported:
         "verbset": 1,
         "name": name,
         "version": "0.1.0",
-        "handlers": f"{re.sub(r'[^a-z0-9]+', '_', name.lower())}.handlers",
+        "handlers": f"{handlers_package(name)}.handlers",
         "types": {own: forms.short(type) for own, type in sorted(types.definitions.items())},
         "ops": {own: dict(_shortened(op)) for own, op in ops.items()},
     }
@@ -151,7 +151,7 @@ class _Tool:
 
     def _bindings(self) -> dict[str, Any]:
         bindings = {}
-        if (command := names.kebab(self._name)) in _RESERVED_COMMANDS:
+        if (command := names.kebab(self._name)) in RESERVED_COMMANDS:
             bindings["cli"] = {"name": f"{command}-tool"}
             self._report((), (), f"named its command {command}-tool, since {command} is reserved")
         if self._name != self._tool["name"]:

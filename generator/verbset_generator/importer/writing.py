@@ -5,6 +5,8 @@ from typing import Any
 
 import yaml
 
+from verbset_generator.emit.characters import is_visible
+
 _WIDTH = 100
 _FOLD_AT = 84
 _ONE_A_LINE = ("args", "properties", "$defs")
@@ -19,7 +21,7 @@ class _Dumper(yaml.SafeDumper):
         super().increase_indent(flow, indentless=False)
 
     def represent_text(self, text: str) -> yaml.Node:
-        if not text.replace("\n", "").isprintable():
+        if not is_visible(text.replace("\n", "")):
             return self.represent_scalar(_STRING, text, style='"')
         if "\n" in text:
             return self.represent_scalar(_STRING, text, style="|" if text.strip() else '"')

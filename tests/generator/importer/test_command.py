@@ -6,7 +6,7 @@ import pytest
 
 from tests.harness import App
 from verbset import OpFailed
-from verbset_generator.importer import listing
+from verbset_generator.importer import listing, tools
 
 MOOR = {
     "name": "moor",
@@ -101,6 +101,13 @@ def test_it_reports_its_changes_and_replaces_nothing_unasked(tmp_path):
     assert "leave" not in written.read_text("utf-8")
     assert run(tmp_path, BARE, "--force").returncode == 0
     assert "leave" in written.read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("name", "package"), [("time", "time_app"), ("class", "class_app"), ("My-Boats", "my_boats")]
+)
+def test_the_handlers_are_where_python_can_import_them(name, package):
+    assert tools.convert([LEAVE], name).spec["handlers"] == f"{package}.handlers"
 
 
 def test_a_reference_that_cannot_be_followed_is_left_to_mend(tmp_path):

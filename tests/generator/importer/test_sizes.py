@@ -1,8 +1,12 @@
 """Schemas as large as a converted OpenAPI document's still import, load and judge."""
 
+from unittest.mock import patch
+
 import pytest
 
 from tests.generator import judging
+from verbset_generator.emit import annotations
+from verbset_generator.importer import logic
 
 LENGTH = 200
 
@@ -32,3 +36,16 @@ async def test_it_is_served(tmp_path, name):
             "next": {"next": {}}
         }
         assert await judging.outcome(client, "walk", {"next": 1}) is None
+
+
+def test_a_titled_enum_takes_work_in_proportion_to_its_length(tmp_path):
+    titled = [{"const": f"v{number}", "title": f"Value {number}"} for number in range(LENGTH)]
+    tool = {"name": "pick", "inputSchema": {"properties": {"value": {"oneOf": titled}}}}
+    with (
+        patch.object(logic, "identity", wraps=logic.identity) as compared,
+        patch.object(annotations, "literal", wraps=annotations.literal) as written,
+    ):
+        app = judging.imported(tmp_path, "titled", [tool])
+
+    assert len(judging.published(app, "pick")["properties"]["value"]["anyOf"]) == LENGTH
+    assert compared.call_count + written.call_count < 10 * LENGTH
