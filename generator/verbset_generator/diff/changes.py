@@ -18,6 +18,8 @@ class Change(NamedTuple):
     """Whether a reader may get what they have never had."""
     path: tuple[str, ...] = ()
     place: Place | None = None
+    only_python: bool = False
+    """Whether it breaks the library, going in or coming out, and no other surface."""
 
 
 def shown(value: Any) -> str:

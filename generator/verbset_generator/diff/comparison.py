@@ -10,9 +10,11 @@ from typing import Any, Literal
 
 from verbset.fields.constraints import identity
 from verbset_generator import subschemas
-from verbset_generator.diff import constraints
+from verbset_generator.diff import constraints, python
 from verbset_generator.diff.alternatives import Alternatives, is_any
 from verbset_generator.diff.changes import Change, shown
+from verbset_generator.diff.memory import Memory
+from verbset_generator.emit.classes import Classes
 from verbset_generator.emit.schemas import schema_of
 from verbset_generator.model import (
     ABSENT,
@@ -31,31 +33,28 @@ _REMARKS = ("title", "description", "examples", "deprecated", "$comment", "$sche
 
 
 class Comparison:
-    def __init__(self, old_spec: Spec, new_spec: Spec, role: Role) -> None:
-        self._old_spec = old_spec
-        self._new_spec = new_spec
+    def __init__(self, old: Classes, new: Classes, role: Role) -> None:
+        self._classes = old, new
+        self._old_spec = old.spec
+        self._new_spec = new.spec
         self._is_input = role == "input"
-        # The types are kept beside their changes, so that their ids are never used again.
-        self._known: dict[tuple[int, int], tuple[Type, Type, list[Change]]] = {}
+        self._memory = Memory(self._distinct)
 
     def breaks(self, change: Change) -> bool:
         return change.narrows if self._is_input else change.widens
 
     def of(self, old: Type, new: Type) -> list[Change]:
-        """A change that many paths lead to is told once for each first step, or they multiply."""
-        key = id(old), id(new)
-        if key not in self._known:
-            self._known[key] = old, new, []  # A recursive type finds this, and ends.
-            place = self._new_spec.resolve(new).place if new == old else new.place
+        return self._memory.changes(old, new)
 
-            distinct: dict[Change, Change] = {}
-            for change in self._alternatives(old, new):
-                placed = change._replace(place=change.place or place)
-                distinct.setdefault(
-                    placed._replace(path=placed.path[:1] + placed.path[-1:]), placed
-                )
-            self._known[key] = old, new, [*distinct.values()]
-        return self._known[key][2]
+    def _distinct(self, old: Type, new: Type) -> list[Change]:
+        """A change that many paths lead to is told once for each first step, or they multiply."""
+        place = self._new_spec.resolve(new).place if new == old else new.place
+
+        distinct: dict[Change, Change] = {}
+        for change in self._alternatives(old, new):
+            placed = change._replace(place=change.place or place)
+            distinct.setdefault(placed._replace(path=placed.path[:1] + placed.path[-1:]), placed)
+        return [*distinct.values()]
 
     def _alternatives(self, old: Type, new: Type) -> Iterator[Change]:
         before, after = Alternatives(self._old_spec, old), Alternatives(self._new_spec, new)
@@ -68,6 +67,8 @@ class Comparison:
                 receiver, changes = self._closest(sender, candidates)
                 matched += [sender, receiver]
                 yield from changes
+            elif not self._is_input and any(map(is_any, receivers.open_ended)):
+                yield from python.types(Scalar("any"), sender)
 
         lost = ", ".join(before.beyond(after, matched))
         gained = ", ".join(after.beyond(before, matched))
@@ -86,6 +87,11 @@ class Comparison:
         return min(tried, key=lambda own: (sum(map(self.breaks, own[1])), len(own[1])))
 
     def _alike(self, old: Type, new: Type) -> Iterator[Change]:
+        yield from python.types(old, new)
+        if isinstance(old, Object) and isinstance(new, Object):
+            yield from python.classes(*self._classes, old, new)
+            yield from python.attributes(old, new)
+
         match old, new:
             case Scalar(), Scalar():
                 yield from _scalars(old, new)
@@ -142,7 +148,7 @@ class Comparison:
     def _is_always_there(self, field: Field) -> bool:
         """A caller may leave out what has a default, and a result has it filled in."""
         if self._is_input:
-            return field.required and field.setting is None
+            return field.must_be_given
         return field.required or field.default is not ABSENT
 
 

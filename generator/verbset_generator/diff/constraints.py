@@ -17,7 +17,6 @@ _BOUNDS = (
     *(((f"min{size}",), 1) for size in ("Length", "Items", "Properties")),
     *(((f"max{size}",), -1) for size in ("Length", "Items", "Properties")),
 )
-_STAY_STRINGS = ("uri", "email")
 
 
 def compare(old: Constraints, new: Constraints, *, whole: bool = False) -> Iterator[Change]:
@@ -72,10 +71,7 @@ def _pattern(old: Constraints, new: Constraints) -> Iterator[Change]:
 def _format(old: Constraints, new: Constraints) -> Iterator[Change]:
     before, after = (own["format"] if own.get("format") in FORMATS else None for own in (old, new))
     if before != after:
-        # A Python reader who had a `str` now gets a `date`.
-        is_retyped = after not in (None, *_STAY_STRINGS)
-        message = _said(old, new, "format")
-        yield Change("format_changed", message, bool(after), bool(before) or is_retyped)
+        yield Change("format_changed", _said(old, new, "format"), bool(after), bool(before))
 
 
 def _uniqueness(old: Constraints, new: Constraints) -> Iterator[Change]:

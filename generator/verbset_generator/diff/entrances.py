@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from verbset import reach
 from verbset_generator.diff.findings import Subject, Use
 from verbset_generator.emit import names
+from verbset_generator.emit.classes import Classes
 from verbset_generator.model import Op, Spec
 from verbset_generator.problems import Place
 
@@ -23,11 +24,19 @@ class Entrance(NamedTuple):
 class Pair:
     """An op of the old spec, and the op of the new one that some of its entrances lead to."""
 
-    old_spec: Spec
-    new_spec: Spec
+    old_classes: Classes
+    new_classes: Classes
     old: Op
     new: Op
     entrances: tuple[Entrance, ...]
+
+    @property
+    def old_spec(self) -> Spec:
+        return self.old_classes.spec
+
+    @property
+    def new_spec(self) -> Spec:
+        return self.new_classes.spec
 
     @property
     def subject(self) -> Subject:
@@ -42,6 +51,7 @@ class Pair:
 def pairs(old_spec: Spec, new_spec: Spec) -> list[Pair]:
     """An op that was renamed and kept its command, route or tool is still compared."""
     owners = owners_in(new_spec)
+    classes = Classes(old_spec), Classes(new_spec)
     found = []
     for op in old_spec.ops.values():
         leading: dict[str, list[Entrance]] = {}
@@ -51,7 +61,7 @@ def pairs(old_spec: Spec, new_spec: Spec) -> list[Pair]:
 
         for name, kept in leading.items():
             if name == op.name or op.name not in new_spec.ops:
-                found.append(Pair(old_spec, new_spec, op, new_spec.ops[name], tuple(kept)))
+                found.append(Pair(*classes, op, new_spec.ops[name], tuple(kept)))
     return found
 
 

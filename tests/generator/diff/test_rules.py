@@ -83,7 +83,7 @@ OF_OPS = [
     ),
     (argument("secret: true"), argument(), "^secret_dropped", ""),
     (argument(), argument("audit: true"), "^argument_logged", ""),
-    ("", VERDICT, "result_kind_changed", "!result_kind_changed"),
+    ("", VERDICT, "result_kind_changed", "!result_kind_changed !type_removed"),
     ("returns: text", "returns: string", "!result_kind_changed", "!result_kind_changed"),
     (
         "returns: bytes",

@@ -97,7 +97,7 @@ OTHERS = [
         {"!pattern_changed"},
         {"!pattern_changed"},
     ),
-    ("string", "{type: string, format: date}", {"!format_changed"}, {"!format_changed"}),
+    ("string", "{type: string, format: date}", {"!format_changed"}, {"format_changed"}),
     (
         "{properties: {a: string}}",
         "{properties: {a: string, b: string}}",
@@ -188,7 +188,9 @@ def as_output(type):
 
 
 def both_ways(old, new):
-    return verdicts(as_input(old), as_input(new)), verdicts(as_output(old), as_output(new))
+    """On the wire. What breaks only the library is in test_python.py."""
+    python = {"!type_removed", "!class_changed", "!python_type_changed"}
+    return tuple(verdicts(side(old), side(new)) - python for side in (as_input, as_output))
 
 
 @pytest.mark.parametrize(("wide", "narrow", "narrowing", "widening"), NARROWINGS)
@@ -236,6 +238,17 @@ def test_shared_types_do_not_multiply_the_findings():
         for leaf in ("integer", "number")
     )
     assert 0 < len(rules.compare(old, new)) < 10
+
+
+@pytest.mark.parametrize("back", ["", ", first: {type: T0, optional: true}"], ids=["chain", "ring"])
+def test_a_change_at_the_end_of_many_names_is_found(back):
+    links = ", ".join(f"T{n}: {{properties: {{next: T{n + 1}}}}}" for n in range(300))
+    old, new = (
+        load("returns: T0", f"types: {{{links}, T300: {{properties: {{size: {leaf}{back}}}}}}}")
+        for leaf in ("integer", "number")
+    )
+    [finding] = rules.compare(old, new)
+    assert finding.message == f"result{'.next' * 300}.size now admits fractions"
 
 
 def test_what_is_called_compatible_refuses_no_value_that_was_sent():

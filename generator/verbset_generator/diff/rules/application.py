@@ -3,12 +3,12 @@
 import math
 from collections.abc import Iterator
 
-from verbset.declarations import Application
+from verbset.declarations import module_name, variable
 from verbset.dispatch.rates import parse_rate
 from verbset_generator.diff.findings import Finding, Subject, Use
 from verbset_generator.emit import discovery
-from verbset_generator.emit.names import class_name
-from verbset_generator.model import Spec
+from verbset_generator.emit.classes import Classes
+from verbset_generator.model import Object, Spec
 
 
 def everyone(old: Spec, new: Spec) -> Subject:
@@ -18,16 +18,12 @@ def everyone(old: Spec, new: Spec) -> Subject:
     return Subject(old.name, new.place, uses)
 
 
-def variable(spec: Spec, name: str) -> str:
-    return Application(spec.package, spec.name, spec.version, {}).variable(name)
-
-
 def names(old: Spec, new: Spec) -> Iterator[Finding]:
     subject = everyone(old, new)
     if old.name != new.name:
         message = (
             f"is now {new.name}, so its config and data folders move, "
-            f"and {variable(old, '*')} is no longer read"
+            f"and {variable(old.name, '*')} is no longer read"
         )
         yield subject.breaking("application_renamed", message, "cli")
     if old.package != new.package:
@@ -35,11 +31,17 @@ def names(old: Spec, new: Spec) -> Iterator[Finding]:
 
 
 def types(old: Spec, new: Spec) -> Iterator[Finding]:
-    classes = set(map(class_name, new.types))
-    for name, type in old.types.items():
-        if class_name(name) not in classes:
-            use = Use("library", f"{old.package}.models.{class_name(name)}")
-            yield Subject(name, type.place, [use]).breaking("type_removed", "the type is gone")
+    """The classes of an op that is gone go with it, and are not told again."""
+    before, kept = Classes(old), Classes(new).homes
+    named = {home.name: name for name, home in before.named.items()}
+    gone = {f"ops.{module_name(name)}" for name in old.ops.keys() - new.ops.keys()}
+
+    for module, definitions in before.modules.items():
+        for name, type in () if module in gone else definitions:
+            if name not in kept and (name in named or isinstance(type, Object)):
+                use = Use("library", f"{old.package}.models.{name}")
+                subject = Subject(named.get(name, name), type.place, [use])
+                yield subject.breaking("type_removed", "the type is gone")
 
 
 def mcp_server(old: Spec, new: Spec) -> Iterator[Finding]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from verbset import reach
 from verbset_generator.diff.comparison import Comparison
 from verbset_generator.diff.entrances import Pair
 from verbset_generator.diff.findings import Finding, Subject, Use
@@ -13,9 +12,11 @@ from verbset_generator.model import Field
 
 
 def types(pair: Pair) -> Iterator[Finding]:
-    comparison = Comparison(pair.old_spec, pair.new_spec, "input")
+    comparison = Comparison(pair.old_classes, pair.new_classes, "input")
     for change in comparison.of(pair.old.args, pair.new.args):
-        yield finding(_givers(pair, change.path), "args", comparison, change)
+        # The arguments as a whole are keywords in Python, whatever their class.
+        if change.path or not change.only_python:
+            yield finding(_givers(pair, change.path), "args", comparison, change)
 
 
 def groups(pair: Pair) -> Iterator[Finding]:
@@ -38,7 +39,7 @@ def groups(pair: Pair) -> Iterator[Finding]:
 def reaches(pair: Pair) -> Iterator[Finding]:
     for old, new in kept_arguments(pair):
         subject = _givers(pair, (old.name,))._replace(place=new.place)
-        was_remote, is_remote = (reach.extends(own.reach or "public", "http") for own in (old, new))
+        was_remote, is_remote = old.reaches("http"), new.reaches("http")
         if was_remote and not is_remote:
             message = f"args.{old.name} now has {new.reach} reach"
             yield subject.breaking("reach_narrowed", message, "http", "mcp")
@@ -73,6 +74,6 @@ def _givers(pair: Pair, path: tuple[str, ...]) -> Subject:
     uses = [
         Use(own.surface, own.name + details.get(own.surface, ""))
         for own in pair.subject.uses
-        if reach.extends(fields[path[0]].reach or "public", own.surface)
+        if fields[path[0]].reaches(own.surface)
     ]
     return pair.subject._replace(uses=uses)

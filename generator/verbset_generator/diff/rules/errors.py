@@ -6,11 +6,13 @@ from verbset_generator.diff.comparison import Comparison
 from verbset_generator.diff.entrances import Pair, entrances
 from verbset_generator.diff.findings import Finding, Subject, Use
 from verbset_generator.diff.rules.typed import finding
+from verbset_generator.emit.classes import Classes
 from verbset_generator.emit.names import class_name
 from verbset_generator.model import Error, Spec
 
 
 def declared(old: Spec, new: Spec) -> Iterator[Finding]:
+    classes = Classes(old), Classes(new)
     for code, before in old.errors.items():
         after = new.errors.get(code)
         subject = Subject(code, (after or before).place, _catchers(old, before))
@@ -26,7 +28,7 @@ def declared(old: Spec, new: Spec) -> Iterator[Finding]:
             yield subject.breaking("exit_changed", message, "cli")
 
         if before.data and after.data:
-            comparison = Comparison(old, new, "output")
+            comparison = Comparison(*classes, "output")
             for change in comparison.of(before.data, after.data):
                 yield finding(subject, "data", comparison, change)
         elif before.data:

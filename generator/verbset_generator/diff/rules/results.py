@@ -24,7 +24,7 @@ def form(pair: Pair) -> Iterator[Finding]:
     if old.returns is None or new.returns is None:
         return
 
-    comparison = Comparison(pair.old_spec, pair.new_spec, "output")
+    comparison = Comparison(pair.old_classes, pair.new_classes, "output")
     for change in comparison.of(old.returns, new.returns):
         yield finding(subject, "result", comparison, change)
 

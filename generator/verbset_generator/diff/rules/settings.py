@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from verbset.declarations import variable
 from verbset_generator.diff.comparison import Comparison
 from verbset_generator.diff.findings import Finding, Subject, Use
-from verbset_generator.diff.rules.application import variable
 from verbset_generator.diff.rules.typed import finding
+from verbset_generator.emit.classes import Classes
 from verbset_generator.model import Object, Spec
 
 
@@ -13,10 +14,10 @@ def declared(old: Spec, new: Spec) -> Iterator[Finding]:
     before, after = (
         Object(tuple(own.field for own in spec.settings.values())) for spec in (old, new)
     )
-    comparison = Comparison(old, new, "input")
+    comparison = Comparison(Classes(old), Classes(new), "input")
     for change in comparison.of(before, after):
         name = change.path[0]
-        uses = [Use("cli", f"{old.name} config set {name}"), Use("cli", variable(old, name))]
+        uses = [Use("cli", f"{old.name} config set {name}"), Use("cli", variable(old.name, name))]
         yield finding(Subject(name, new.place, uses), "settings", comparison, change)
 
     for name, setting in new.settings.items():

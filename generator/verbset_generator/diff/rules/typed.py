@@ -7,5 +7,9 @@ from verbset_generator.diff.findings import Finding, Subject
 
 def finding(subject: Subject, root: str, comparison: Comparison, change: Change) -> Finding:
     placed = subject._replace(place=change.place or subject.place)
+    message = f"{pointer(root, change)} {change.message}"
+    if change.only_python:
+        return placed.breaking(change.rule, message, "library")
+
     report = placed.breaking if comparison.breaks(change) else placed.compatible
-    return report(change.rule, f"{pointer(root, change)} {change.message}")
+    return report(change.rule, message)

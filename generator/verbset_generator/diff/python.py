@@ -1,0 +1,64 @@
+"""What changes in Python for a value that may be the same on the wire."""
+
+from collections.abc import Iterator
+
+from verbset_generator.diff.changes import Change
+from verbset_generator.emit import names
+from verbset_generator.emit.annotations import python_kind
+from verbset_generator.emit.classes import Classes
+from verbset_generator.model import Map, Object, Scalar, Type
+
+_CONVERTED = {
+    "bytes": "`bytes`",
+    "date": "a `date`",
+    "date-time": "a `datetime`",
+    "time": "a `time`",
+    "duration": "a `timedelta`",
+    "uuid": "a `UUID`",
+}
+
+
+def types(old: Type, new: Type) -> Iterator[Change]:
+    before, after = _converted(old), _converted(new)
+    if before != after:
+        message = f"is {after or _plain(new)} in place of {before or _plain(old)}"
+        yield Change("python_type_changed", message, only_python=True)
+
+
+def classes(before: Classes, after: Classes, old: Object, new: Object) -> Iterator[Change]:
+    """A class that is gone altogether is told once, as `type_removed`."""
+    was, now = before.inline.get(id(old)), after.inline.get(id(new))
+    if was and now and was.name != now.name and was.name in after.homes:
+        message = f"is the class `{now.name}` in place of `{was.name}`"
+        yield Change("class_changed", message, only_python=True)
+
+
+def attributes(old: Object, new: Object) -> Iterator[Change]:
+    before, after = (names.attributes(field.name for field in own.fields) for own in (old, new))
+    for field in new.fields:
+        was, now = before.get(field.name), after[field.name]
+        if was not in (None, now):
+            message = f"is the attribute `{now}` in place of `{was}`"
+            yield Change(
+                "attribute_changed",
+                message,
+                path=(field.name,),
+                place=field.place,
+                only_python=True,
+            )
+
+
+def _converted(type: Type) -> str | None:
+    """What a value becomes, unless it stays as JSON gives it."""
+    if isinstance(type, Scalar):
+        return _CONVERTED.get(python_kind(type))
+    return "a model" if isinstance(type, Object) else None
+
+
+def _plain(type: Type) -> str:
+    match type:
+        case Map():
+            return "a `dict`"
+        case Scalar("string"):
+            return "a `str`"
+    return "plain JSON"
