@@ -6,13 +6,12 @@ import socket
 import subprocess
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import IO
 
-import aiohttp
 import psutil
 
 from benchmarks import messages, subjects
@@ -119,21 +118,12 @@ def _http(subject: Subject, path: str, body: bytes, headers: dict[str, str]) -> 
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
 
+    request = messages.post(port, path, headers, body)
+
     async def load(seconds: float) -> int:
-        url, end = f"http://127.0.0.1:{port}{path}", time.perf_counter() + seconds
-
-        async def connection(session: aiohttp.ClientSession) -> int:
-            calls = 0
-            while time.perf_counter() < end:
-                async with session.post(url, data=body) as response:
-                    messages.require_result(await response.read())
-                calls += 1
-            return calls
-
-        async with aiohttp.ClientSession(
-            headers={"Content-Type": "application/json", **headers}
-        ) as session:
-            return sum(await asyncio.gather(*(connection(session) for _ in range(_IN_FLIGHT))))
+        end = time.perf_counter() + seconds
+        connections = (_call_until(end, port, request) for _ in range(_IN_FLIGHT))
+        return sum(await asyncio.gather(*connections))
 
     with _ending(subject.start_http(port)) as process:
         while process.poll() is None:
@@ -141,6 +131,20 @@ def _http(subject: Subject, path: str, body: bytes, headers: dict[str, str]) -> 
                 break
             time.sleep(0.05)
         return _cpu_a_call(process, lambda seconds: asyncio.run(load(seconds)))
+
+
+async def _call_until(end: float, port: int, request: bytes) -> int:
+    """By hand, since an HTTP library is slower than some servers here and would leave them idle."""
+    reader, writer = await asyncio.open_connection("127.0.0.1", port)
+    calls = 0
+    with closing(writer):
+        while time.perf_counter() < end:
+            writer.write(request)
+            head = (await reader.readuntil(b"\r\n\r\n")).lower()
+            length = int(head.partition(b"content-length:")[2].split()[0])
+            messages.require_result(await reader.readexactly(length))
+            calls += 1
+    return calls
 
 
 def _cpu_a_call(process: subprocess.Popen[bytes], load: Callable[[float], int]) -> float:

@@ -42,6 +42,19 @@ def line(method: str, params: Any, id: int | None = None) -> bytes:
     return json.dumps(message if id is None else {**message, "id": id}).encode() + b"\n"
 
 
+def post(port: int, path: str, headers: dict[str, str], body: bytes) -> bytes:
+    usual = {
+        "Host": f"127.0.0.1:{port}",
+        "User-Agent": "bench",
+        "Accept": "*/*",
+        "Accept-Encoding": "gzip, deflate",
+        "Content-Type": "application/json",
+        "Content-Length": len(body),
+    }
+    lines = "".join(f"{name}: {value}\r\n" for name, value in (usual | headers).items())
+    return f"POST {path} HTTP/1.1\r\n{lines}\r\n".encode() + body
+
+
 def require_result(answer: bytes) -> None:
     """An error is cheaper than a result, so none may be counted."""
     if b'"total":7.5' not in answer and b'"total": 7.5' not in answer:
