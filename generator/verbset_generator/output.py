@@ -51,8 +51,9 @@ def write(files: Mapping[str, str], folder: Path) -> None:
 
 
 def write_files(files: Mapping[str, str], folder: Path) -> None:
+    for parent in {name.rpartition("/")[0] for name in files}:
+        (folder / parent).mkdir(parents=True, exist_ok=True)
     for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(text.encode())
 
 

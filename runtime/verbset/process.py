@@ -1,6 +1,7 @@
 """The event loop and the signals of a process that verbset runs."""
 
 import asyncio
+import gc
 import signal
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
@@ -16,6 +17,8 @@ _ECHO_SECONDS = 0.25
 
 
 def run(main: Coroutine[Any, Any, Outcome]) -> Outcome:
+    # The objects of the calls in flight alone would otherwise set off collection after collection.
+    gc.set_threshold(10_000)
     with asyncio.Runner() as runner:
         loop = runner.get_loop()
         task = loop.create_task(main)

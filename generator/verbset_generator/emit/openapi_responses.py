@@ -1,5 +1,6 @@
 """The responses of the OpenAPI document."""
 
+from functools import cache
 from typing import Any
 
 from verbset import errors
@@ -119,7 +120,7 @@ class Answers:
             "schema": {"anyOf": [*with_data, problem]} if with_data else problem
         }
         if possible:
-            body["example"] = _example(possible[-1])
+            body["example"] = _example(possible[-1].code, possible[-1].status, possible[-1].title)
 
         lines = [f"{own.code}: {own.description.strip() or own.title}" for own in possible]
         return _response("\n\n".join(lines) or "Any other error.", "application/problem+json", body)
@@ -129,8 +130,9 @@ def _before_start(op: Op) -> list[Error]:
     return [_BAD_CALL] if op.confirm is None else [_BAD_CALL, _UNCONFIRMED]
 
 
-def _example(error: Error) -> dict[str, Any]:
-    members = {"code": error.code, "status": error.status, "title": error.title}
+@cache
+def _example(code: str, status: int, title: str) -> dict[str, Any]:
+    members = {"code": code, "status": status, "title": title}
     kind: type[errors.OpError] = type("Example", (errors.OpError,), members)
     return kind().document
 

@@ -49,8 +49,9 @@ def schema_of(
 ) -> Schema:
     """A schema that stands alone: names are inlined, but for recursive and very large ones."""
     inlined = _inlined(type, types)
-    writer = Writer(types, lambda name: None if name in inlined else f"#/$defs/{name}")
-    writer = replace(writer, result=result, portable=portable)
+    writer = Writer(
+        types, lambda name: None if name in inlined else f"#/$defs/{name}", result, portable
+    )
 
     # Hosts need the root to have a type, so a name there is always written out.
     schema = writer.schema(type, at_root=True)

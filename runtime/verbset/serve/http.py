@@ -1,6 +1,5 @@
 """The `serve` command."""
 
-import gc
 import sys
 
 from verbset import loading
@@ -17,8 +16,6 @@ def main(app: Application, argv: list[str]) -> int:
         from verbset import logs, process
         from verbset.serve.listening import serve
 
-    # The objects of the calls in flight alone would otherwise set off collection after collection.
-    gc.set_threshold(10_000)
     logs.configure(quiet=options.quiet, format=options.log_format)
     try:
         process.run(serve(app, options))
