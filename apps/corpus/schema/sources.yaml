@@ -25,9 +25,9 @@ ops:
         optional: true
       include:
         description: Only paths that match one of these globs, such as `/minutes/*`.
-        items: string
+        items: &glob {type: string, minLength: 1}
         default: []
-      exclude: {description: No path that matches one of these globs., items: string, default: []}
+      exclude: {description: No path that matches one of these globs., items: *glob, default: []}
       delay:
         description: Seconds between requests to a website. A longer Crawl-delay wins.
         type: number

@@ -64,6 +64,26 @@ def test_files_read_alike_however_they_were_saved(corpus, suffix):
     assert read.split() == text.split()
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "title", "text"),
+    [
+        ("a.md", '---\r\ntitle: "A: b"\r\n---\r\n# C', "A: b", 'title: "A: b"\n\nC'),
+        ("a.md", "+++\ntags = ['b']\n+++\n# C", "C", "tags = ['b']\n\nC"),
+        ("a.md", "---\n\n# C\n\n---\nD", "C", "C\n\nD"),
+        ("a.md", "A <script> or <b>Set<T></b>.\n\nB", "a.md", "A <script> or Set<T>.\n\nB"),
+        ("a.html", "<h1>Annual<br>log</h1><pre>a<br>b</pre>", "Annual log", "Annual log\n\na\nb"),
+        ("a.html", "<p hidden>A<p hidden=until-found>Har&shy;bour", "a.html", "Harbour"),
+        ("é b.txt", "A", "é b.txt", "A"),
+    ],
+)
+def test_a_document_reads_as_its_author_meant(corpus, name, content, title, text):
+    notes = corpus.write({name: content})
+    corpus.follow(notes)
+
+    read = corpus.call("read", target=f"file://{notes / name}")
+    assert (read["title"], read["text"]) == (title, text)
+
+
 def test_broken_files_are_reported_and_the_run_goes_on(corpus, pdf):
     notes = corpus.write(
         {
@@ -201,6 +221,16 @@ def test_adding_a_source_again_changes_its_rules(corpus):
         with pytest.raises(errors.SourceExists):
             corpus.call("source_add", location=str(corpus.folder), name=taken)
     assert len(corpus.call("source_list")["sources"]) == 1
+
+
+@pytest.mark.parametrize(
+    "glob", ["drafts", "drafts/", "drafts/*", "./old/drafts", "/old/", "*/drafts/*", "b.txt"]
+)
+def test_a_glob_may_be_written_as_in_gitignore(corpus, glob):
+    corpus.follow(
+        corpus.write({"drafts-b.txt": "cod", "old/drafts/b.txt": "cod 2"}), exclude=[glob]
+    )
+    assert [row["title"] for row in corpus.call("list")["documents"]] == ["drafts-b.txt"]
 
 
 @pytest.mark.parametrize("location", ["absent", "ftp://127.0.0.1/", "http://", "http://a:b@[::1]/"])

@@ -93,6 +93,8 @@ def _by_prefix(sql: Connection, prefix: str) -> Row:
 
 def _spellings(target: str) -> list[str]:
     """A URL may come back with a fragment, or with its escapes undone by a browser."""
-    from corpus.locations import web_url  # Here, since a search has no need to load httpx.
+    from corpus import locations  # Here, since a search has no need to load httpx.
 
-    return [target, web_url(target) or target]
+    if target.startswith("file:///"):
+        return [target, locations.path_of(target).as_uri()]
+    return [target, locations.web_url(target) or target]

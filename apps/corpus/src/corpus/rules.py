@@ -32,8 +32,8 @@ class Source:
             parts = urlsplit(url)
             path = unquote(parts.path + (f"?{parts.query}" if parts.query else ""))
 
-        included = any(fnmatchcase(path, glob) for glob in self.include or ["*"])
-        return included and not any(fnmatchcase(path, glob) for glob in self.exclude)
+        included = any(_matches(path, glob) for glob in self.include or ["*"])
+        return included and not any(_matches(path, glob) for glob in self.exclude)
 
     def reaches(self, url: str) -> bool:
         """Whether a link, a sitemap or a redirect may lead there."""
@@ -43,6 +43,15 @@ class Source:
 def every_source(sql: Connection) -> list[Source]:
     rows = sql.execute("SELECT name, kind, location, rules FROM sources ORDER BY name")
     return [Source(*row[:3], **json.loads(row["rules"])) for row in rows]
+
+
+def _matches(path: str, glob: str) -> bool:
+    """As in .gitignore, `drafts` is that name at any depth, and a folder has all beneath it."""
+    if glob.startswith("./"):
+        glob = glob[1:]
+    elif not glob.startswith(("/", "*")):
+        glob = f"*/{glob}"
+    return fnmatchcase(path, glob) or fnmatchcase(path, f"{glob.rstrip('/')}/*")
 
 
 def _site(url: str) -> str:

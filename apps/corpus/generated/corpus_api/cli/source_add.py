@@ -25,14 +25,17 @@ class SourceAddFlags(Flags):
         path=("include",),
         help=(
             "Only paths that match one of these globs, such as `/minutes/*`. "
-            "(repeat for each item)"
+            "(repeat for each item; each at least 1 character)"
         ),
         repeats=True,
     )
     exclude: Sequence[str] = flag(
         "--exclude",
         path=("exclude",),
-        help="No path that matches one of these globs. (repeat for each item)",
+        help=(
+            "No path that matches one of these globs. (repeat for each item; each "
+            "at least 1 character)"
+        ),
         repeats=True,
     )
     delay: str = flag(

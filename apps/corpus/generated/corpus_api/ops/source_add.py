@@ -14,9 +14,9 @@ class SourceAddArgs(Model):
     """A folder or a URL."""
     name: Annotated[str, Field(min_length=1)] | MISSING = MISSING
     """By default, the name of the folder or the host."""
-    include: list[str] = default([])
+    include: list[Annotated[str, Field(min_length=1)]] = default([])
     """Only paths that match one of these globs, such as `/minutes/*`."""
-    exclude: list[str] = default([])
+    exclude: list[Annotated[str, Field(min_length=1)]] = default([])
     """No path that matches one of these globs."""
     delay: Annotated[Number, Field(ge=0)] = 1
     """Seconds between requests to a website. A longer Crawl-delay wins."""

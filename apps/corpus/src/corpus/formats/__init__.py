@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 import webencodings
-from markdown_it import MarkdownIt
 
-from corpus.formats import html, pdf
+from corpus.formats import html, markdown, pdf
 from corpus.passages import Outline
 from corpus.problems import Problem
 
@@ -53,8 +52,7 @@ def extract(content: bytes, suffix: str, charset: str | None) -> Text:
     elif suffix == ".html":
         title, sections = html.read(content, charset)
     elif suffix == ".md":
-        markup = MarkdownIt().enable("table").render(_decode(content, charset))
-        title, sections = html.read(markup.encode(), "utf-8")
+        title, sections = markdown.read(_clean(_decode(content, charset)))
     else:
         title, sections = "", [("", _decode(content, charset))]
 
@@ -63,7 +61,7 @@ def extract(content: bytes, suffix: str, charset: str | None) -> Text:
     offset = 0
     for heading, body in sections or [("", "")]:
         outline.append((offset, _one_line(heading)))
-        parts.append(_UNPRINTABLE.sub(" ", re.sub("\r\n?", "\n", body)).strip())
+        parts.append(_clean(body).strip())
         offset += len(parts[-1]) + 2
 
     # One bad byte should not cost a page, and its owner may not be the operator.
@@ -79,5 +77,10 @@ def _decode(content: bytes, charset: str | None) -> str:
     return text
 
 
+def _clean(text: str) -> str:
+    """A soft hyphen is unseen, and would split its word in the index."""
+    return _UNPRINTABLE.sub(" ", re.sub("\r\n?", "\n", text)).replace("\N{SOFT HYPHEN}", "")
+
+
 def _one_line(text: str) -> str:
-    return " ".join(_UNPRINTABLE.sub(" ", text).split())[:_LONGEST_HEADING]
+    return " ".join(_clean(text).split())[:_LONGEST_HEADING]

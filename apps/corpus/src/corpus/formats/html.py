@@ -9,7 +9,10 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from corpus.problems import Problem
 
-_UNSEEN = "script, style, template, noscript, svg, nav, [role=navigation], [hidden], a.headerlink"
+_UNSEEN = (
+    "script, style, template, noscript, svg, nav, [role=navigation], a.headerlink, "
+    "[hidden]:not([hidden=until-found])"
+)
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 
 # What stands on each side of an element's text.
@@ -43,6 +46,10 @@ def read(content: bytes, charset: str | None) -> tuple[str, list[tuple[str, str]
     # Inner ones first, while they are still attached.
     for node in reversed(page.css(f"body :is({_UNSEEN})")):
         node.decompose()
+
+    # These are read whole, so their line breaks must be text.
+    for node in page.css(f":is(pre, {', '.join(_HEADINGS)}) br"):
+        node.replace_with("\n")
 
     main = page.css_first("main, [role=main]") or page.body
     sections = [] if main is None else list(_sections(main))
