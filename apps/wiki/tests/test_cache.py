@@ -74,6 +74,13 @@ def test_a_page_that_always_fails_does_not_hold_up_the_rest(wiki):
     assert wiki.json("sync", "--budget", 1)["covered"] == 1
 
 
+def test_half_an_emoji_fails_neither_a_list_nor_a_sync(wiki):
+    wiki.publish([{"title": "🐟", "id": "cut \ud83d", "links": ["cut \ud83d"]}])
+    (page,) = wiki.json("list-pages")["pages"]
+    assert (page["title"], page["id"]) == ("🐟", "cut \ufffd")
+    assert wiki.json("sync")["complete"]
+
+
 def test_the_cache_holds_no_text_and_a_corrupt_file_is_a_miss(wiki):
     wiki.publish([{"title": name, "lines": ["private words"]} for name in "abc"])
     wiki.json("sync")

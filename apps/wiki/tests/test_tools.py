@@ -169,6 +169,9 @@ def test_doctor_fails_without_the_binary_but_not_without_a_login(wiki):
     assert login(COSENSE_PAT="hush") == "Logged in to https://scrapbox.io as reader."
     assert wiki.run("doctor", env={"WIKI_BINARY": "/nowhere"}).returncode == 1
 
+    wiki.run("config", "set", "origins", '["https://a.example", "https://b.example"]')
+    assert login() == "Not logged in to https://a.example. Not logged in to https://b.example."
+
 
 def test_the_readme_commands_work_as_typed(wiki):
     del wiki.env["WIKI_DEFAULT_PROJECT"]

@@ -21,6 +21,7 @@ async def binary(settings: Settings) -> doctor.Finding:
 async def login(settings: Settings) -> doctor.Finding:
     """Public projects need no login, so no state is a failure."""
     states: list[str] = []
+    remedy = None
     for origin in settings.origins:
         try:
             user = await Cosense(settings).json("whoami", origin)
@@ -29,8 +30,11 @@ async def login(settings: Settings) -> doctor.Finding:
         except OpError as error:
             return doctor.warn(f"Unknown: {error.detail}", "Mend that, and run this again.")
 
-        if not user.get("name"):
+        if user.get("name"):
+            states.append(f"Logged in to {origin} as {user['name']}.")
+        else:
+            states.append(f"Not logged in to {origin}.")
             remedy = f"For private projects, run `cosense login {origin}`."
-            return doctor.warn(" ".join([*states, f"Not logged in to {origin}."]), remedy)
-        states.append(f"Logged in to {origin} as {user['name']}.")
-    return doctor.ok(" ".join(states) or "No origin is allowed.")
+
+    detail = " ".join(states) or "No origin is allowed."
+    return doctor.warn(detail, remedy) if remedy else doctor.ok(detail)

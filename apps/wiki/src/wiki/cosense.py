@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import signal
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -63,7 +64,7 @@ class Cosense:
 
     async def json(self, command: str, *values: str, **flags: object) -> dict[str, Any]:
         with suppress(ValueError):
-            if isinstance(answer := json.loads(await self.text(command, *values, **flags)), dict):
+            if isinstance(answer := _parse(await self.text(command, *values, **flags)), dict):
                 return answer
         raise CosenseFailed(f"`cosense {command}` did not print a JSON object.")
 
@@ -129,6 +130,12 @@ def _value(text: str) -> str:
     return text
 
 
+def _parse(output: str) -> Any:
+    """JavaScript can cut a text between an emoji's two halves, and half of one is not Unicode."""
+    unescaped = json.dumps(json.loads(output), ensure_ascii=False)
+    return json.loads(re.sub("[\ud800-\udfff]", "\ufffd", unescaped))
+
+
 async def _read(stream: asyncio.StreamReader) -> str:
     try:
         await stream.readexactly(MOST_OUTPUT_BYTES + 1)
@@ -138,7 +145,8 @@ async def _read(stream: asyncio.StreamReader) -> str:
 
 
 async def _end(process: asyncio.subprocess.Process, reading: list[asyncio.Task[str]]) -> None:
-    with suppress(ProcessLookupError):
+    # macOS refuses to signal a group whose members have all exited.
+    with suppress(ProcessLookupError, PermissionError):
         os.killpg(process.pid, signal.SIGKILL)
     await asyncio.gather(*reading, return_exceptions=True)
     await process.communicate()
