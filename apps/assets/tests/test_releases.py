@@ -95,6 +95,13 @@ async def test_search_pages_filters_and_takes_any_text(api):
     assert await ids(limit=2, offset=1) == (await ids())[1:3]
 
 
+@pytest.mark.parametrize(("query", "found"), [("re\u0301sume\u0301", "résumé"), ("किताब", "किताब")])
+async def test_a_mark_does_not_end_a_word(api, query, found):
+    await api.load(sources=[{"id": "handbook.x", "title": "X", "text": "résumé\n\nकिताब\n\nकुत्ता"}])
+    evidence = (await api("search_knowledge", query=query))["evidence"]
+    assert [piece["text"] for piece in evidence] == [found]
+
+
 async def test_text_that_is_denied_does_not_shift_the_order(api):
     before = await api("search_knowledge", query="friday platform")
     for word in ("Friday", "Platform"):
@@ -133,6 +140,9 @@ async def test_a_piece_needs_every_source_behind_it(api):
         ({"assets": [prompt(id="engineering.rollback")]}, "of the kind instruction"),
         ({"assets": [{"kind": "skill", "space": "a", "folder": "nowhere"}]}, "nowhere"),
         ({"entities": [{"name": "A", "description": "", "sources": ["a.b"]}]}, "no source"),
+        ({"assets": [prompt(), prompt("Shout {{word}}.")]}, "'engineering.echo' is given twice"),
+        ({"assets": [prompt() | {"variables": [{"name": "word"}] * 2}]}, "'word' is given twice"),
+        ({"entities": [{"name": "A", "description": "", "sources": ["a.b"]}] * 2}, "given twice"),
     ],
 )
 async def test_a_faulty_bundle_names_the_cause_and_changes_nothing(api, parts, cause):

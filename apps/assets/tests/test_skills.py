@@ -119,17 +119,18 @@ def test_validate_and_a_dry_run_need_no_gateway_and_leave_hidden_files_out(comma
     assert (refused.returncode, "is a link" in refused.stderr) == (5, True)
 
 
-def test_work_in_the_folder_is_replaced_only_by_force(tmp_path):
+@pytest.mark.parametrize("name", ["notes.txt", ".env", "old/.env"])
+def test_work_in_the_folder_is_replaced_only_by_force(tmp_path, name):
     folder = tmp_path / "tidy"
     install(OLD, folder, "a.tidy", "r1", force=False)
     assert read_folder(folder) == OLD
     with pytest.raises(FolderInUse):
         install(NEW, folder, "b.tidy", "r1", force=False)
 
-    (folder / "notes.txt").write_text("Mine.")
+    (folder / name).write_text("Mine.")
     with pytest.raises(FolderInUse):
         install(NEW, folder, "a.tidy", "r2", force=False)
-    assert (folder / "notes.txt").read_text() == "Mine."
+    assert (folder / name).read_text() == "Mine."
 
     install(NEW, folder, "a.tidy", "r2", force=True)
     assert read_folder(folder) == NEW

@@ -1,5 +1,7 @@
 """Reads an operator's bundle: a YAML file of knowledge and assets."""
 
+from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -41,19 +43,38 @@ def read(path: Path) -> Bundle:
         raise InvalidBundle(f"{path} is not sound YAML in UTF-8 or UTF-16: {error}") from None
 
     try:
-        return Bundle.model_validate(document)
+        bundle = Bundle.model_validate(document)
     except ValidationError as error:
         faults = [f"/{'/'.join(map(str, own['loc']))}: {own['msg']}" for own in error.errors()]
         raise InvalidBundle(f"{path}: {'; '.join(faults[:10])}") from None
 
+    _refuse_repeats("source", (own.id for own in bundle.sources))
+    _refuse_repeats("entity", (own.name for own in bundle.entities))
+    relations = (f"{own.subject} {own.predicate} {own.object}" for own in bundle.relations)
+    _refuse_repeats("relation", relations)
+    return bundle
 
-def proposal(entry: Entry, folder: Path) -> drafts.Proposal:
+
+def proposals(bundle: Bundle, folder: Path) -> list[drafts.Proposal]:
+    proposed = [_proposal(entry, folder) for entry in bundle.assets]
+    _refuse_repeats("asset", (own.asset for own in proposed))
+    return proposed
+
+
+def _refuse_repeats(kind: str, names: Iterable[str]) -> None:
+    """The later would take the place of the earlier, in silence."""
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise InvalidBundle(f"The {kind} {repeated[0]!r} is given twice. Keep one.")
+
+
+def _proposal(entry: Entry, folder: Path) -> drafts.Proposal:
     links = [link.model_dump() for link in entry.links]
     if isinstance(entry, SkillEntry):
         skill = drafts.skill(entry.space, lambda: read_folder(folder / entry.folder))
         return skill._replace(links=links)
 
     if isinstance(entry, PromptEntry):
+        _refuse_repeats(f"{entry.id} variable", (own.name for own in entry.variables))
         declared = {variable.name for variable in entry.variables}
         if odd := sorted(declared ^ set(templates.slots(entry.template))):
             raise InvalidBundle(f"{entry.id}: {odd[0]} must be in `template` and in `variables`.")

@@ -25,9 +25,6 @@ class Index:
 
     def add(self, bundle: Bundle) -> int:
         """Give the number of passages."""
-        ids = [source.id for source in bundle.sources]
-        if len(set(ids)) < len(ids):
-            raise InvalidBundle("Two sources have the same id.")
         count = sum(self._add_source(own.id, own.title, own.text) for own in bundle.sources)
 
         for entity in bundle.entities:

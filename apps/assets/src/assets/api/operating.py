@@ -19,7 +19,7 @@ Result = dict[str, Any]
 def load(args: models.LoadArgs, ctx: Ctx) -> Result:
     path = Path(args.file)
     bundle = bundles.read(path)
-    proposals = [bundles.proposal(entry, path.parent) for entry in bundle.assets]
+    proposals = bundles.proposals(bundle, path.parent)
 
     with ctx.state.transaction(write=True) as sql:
         passages = Index(sql, bundle.organization).add(bundle)

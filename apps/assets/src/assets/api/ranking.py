@@ -1,6 +1,7 @@
 """Ranks by rare words. FTS5's own ranking would let text that is denied shift the order."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from math import log2
 
@@ -16,7 +17,7 @@ _COMMON = re.compile(
 
 def rank(viewer: Viewer, query: str, matching: str) -> list[int]:
     """`matching` selects the position of each row that has `:word`, and that may be seen."""
-    words = dict.fromkeys(re.findall(r"[^\W_]+", query.lower()))
+    words = dict.fromkeys("".join(map(_letter_or_space, query.lower())).split())
     telling = [word for word in words if not _COMMON.fullmatch(word)]
 
     scores: defaultdict[int, float] = defaultdict(float)
@@ -25,3 +26,8 @@ def rank(viewer: Viewer, query: str, matching: str) -> list[int]:
         for (position,) in rows:
             scores[position] += 1 / log2(1 + len(rows))
     return sorted(scores, key=lambda position: (-scores[position], position))
+
+
+def _letter_or_space(character: str) -> str:
+    """A mark is part of its word: an accent as macOS writes it, or a vowel in Hindi."""
+    return character if unicodedata.category(character)[0] in "LMN" else " "

@@ -57,9 +57,15 @@ def _is_untouched(folder: Path, asset: str) -> bool:
     try:
         record = json.loads((folder / RECORD).read_bytes())
         found = (FORMAT, asset, _digests(read_folder(folder)))
-        return (record["format"], record["assetId"], record["files"]) == found
+        recorded = (record["format"], record["assetId"], record["files"])
+        return recorded == found and not _has_hidden_work(folder)
     except (OSError, ValueError, LookupError, TypeError, Unsound):
         return False
+
+
+def _has_hidden_work(folder: Path) -> bool:
+    """No release has a hidden file, so a `.env` or a `.git` is the user's own."""
+    return any(path.name not in (RECORD, ".DS_Store") for path in folder.rglob(".*"))
 
 
 def _digests(files: Files) -> dict[str, str]:
