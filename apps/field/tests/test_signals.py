@@ -104,6 +104,7 @@ async def test_a_place_has_one_spelling_and_holds_only_its_own_branch(field):
     assert [(own.place, own.intensity) for own in sensed.signals] == [("src/a.py", 3)]
     assert await level(field, "sr%") == 1
     assert (await field.deposit_signal(place=" \x85")).signal.place == "\x85"
+    assert (await field.deposit_signal(place="cafe\u0301")).signal.place == "café"
     with pytest.raises(OpError, match="place"):
         await field.deposit_signal(place="./")
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from string import whitespace
+from unicodedata import normalize
 
 from field_api.models import Heat, Signal
 
@@ -11,6 +12,7 @@ TOP = ""
 
 def canonical(place: str) -> str:
     """One spelling for `./src/a.py`, `src//a.py` and `src\\a.py`, so that their signals add up."""
+    place = normalize("NFC", place)  # macOS can list a file's name with its accents apart.
     steps = (step.strip(whitespace) for step in place.replace("\\", "/").split("/"))
     return "/".join(step for step in steps if step not in ("", "."))
 
