@@ -65,7 +65,7 @@ def test_a_listing_is_read_however_it_was_saved(tmp_path, form):
         (b"[1]", "Tool 1 in .* has no name"),
         (json.dumps([LEAVE, LEAVE]).encode(), "2 tools named leave"),
         (b'[{"name": "a", "inputSchema": {"maximum": NaN}}]', "maximum: must be a finite number"),
-        (b"[" * 50_000, "nested more than 120 levels"),
+        (b"[" * 50_000 + b"]" * 50_000, "nested more than 120 levels"),
     ],
     ids=lambda own: own if isinstance(own, str) else "",
 )
