@@ -13,7 +13,9 @@ from verbset_generator.requiring import require_spec
 
 def load(side: str) -> Spec:
     revision, colon, path = side.partition(":")
-    if Path(side).exists() or not colon or Path(side).drive:
+    if not colon and not Path(side).exists():
+        raise OpFailed(f"There is no {side}. For a spec in git, write REV:PATH, as in HEAD:schema.")
+    if Path(side).exists() or Path(side).drive:
         return require_spec(spec.load(Path(side)), side)
 
     with TemporaryDirectory(prefix="verbset-diff-") as folder:

@@ -107,6 +107,8 @@ def _habit(name: str) -> str | None:
     """The spelling here of what another language calls so."""
     if name.endswith("?"):
         return f"Write `{{type: {name[:-1]}, optional: true}}`."
+    if "|" in name:
+        return f"Write `{{anyOf: [{', '.join(map(str.strip, name.split('|')))}]}}`."
     if name.endswith("]"):
         name = "list"
     return f"Write `{_HABITS[name.lower()]}`." if name.lower() in _HABITS else None

@@ -9,6 +9,7 @@ from verbset_generator.problems import Place
 from verbset_generator.spec.composer import Composer, Refused, too_deep
 from verbset_generator.spec.nodes import Table
 from verbset_generator.spec.report import Report
+from verbset_generator.spec.slips import Slips
 
 LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
@@ -26,6 +27,7 @@ _HINTS = {
     "escape": "A backslash starts an escape in double quotes; use single quotes.",
     "hexdecimal": "A backslash starts an escape in double quotes; use single quotes.",
     "quoted scalar": "Close the quote.",
+    "scanning an alias": "Quote text that starts with `*`, such as a cron expression.",
     "cannot start any token": "Quote text that starts with `@`, `%` or a backtick.",
 }
 # What pasting leaves in a file. The parser stumbles on these late, and for another reason.
@@ -42,7 +44,7 @@ def read(file: str, data: bytes, report: Report) -> list[Table] | None:
     """A file's documents, or `None` if it cannot be read to its end."""
     composer = Composer(file, report)
     try:
-        _parse(file, data, composer)
+        _parse(file, data, composer, report)
     except Refused as refused:
         problem = refused.problem
         report.error(problem.place, problem.code, problem.message, problem.hint)
@@ -57,12 +59,15 @@ def read(file: str, data: bytes, report: Report) -> list[Table] | None:
     return [document for document, _ in composer.documents if document]
 
 
-def _parse(file: str, data: bytes, composer: Composer) -> None:
+def _parse(file: str, data: bytes, composer: Composer, report: Report) -> None:
     try:
         if file.lower().endswith(".json"):
             data = _JSON_ONLY.sub(_escape, data.decode(json.detect_encoding(data))).encode()
+        slips = Slips(file, data, report)
         for event in yaml.parse(data, LOADER):
             composer.take(event)
+            if isinstance(event, yaml.ScalarEvent):
+                slips.check(event)
     except UnicodeDecodeError as error:
         place = _place_of(file, data, error.start)
         raise Refused(place, "encoding", "this is not UTF-8 text", _ENCODING_HINT) from None

@@ -30,13 +30,19 @@ _BOUNDS = {
 }
 _IN_JSON_SCHEMA = "Put this type under `jsonSchema:`, which takes any JSON Schema."
 _TYPE_HABITS = {
-    "required": "A field is required unless it has `default` or `optional: true`; remove this.",
+    "required": "Remove this, and give `optional: true` to each field that may be left out.",
     "$ref": "Declare the type under `types`, and write its bare name here.",
     "discriminator": "Write `tag: FIELD`.",
     **dict.fromkeys(
         ("allOf", "not", "if", "then", "else", "prefixItems", "contains", "$defs"), _IN_JSON_SCHEMA
     ),
     **dict.fromkeys(("patternProperties", "propertyNames", "dependentRequired"), _IN_JSON_SCHEMA),
+}
+_SYNONYMS = {
+    **dict.fromkeys(("timezone", "tz"), "zone"),
+    **dict.fromkeys(("message", "summary", "help", "doc"), "description"),
+    **dict.fromkeys(("params", "parameters", "arguments"), "args"),
+    **dict.fromkeys(("output", "result", "response"), "returns"),
 }
 
 
@@ -100,6 +106,8 @@ def _unknown_key(table: Table, key: str, known: Any, report: Report) -> tuple[st
         hint = "Inside `{...}` a comma ends the value. Quote text that holds one."
         if ":" in key:
             hint = "Put a space after the colon."
+    elif _SYNONYMS.get(key) in known:
+        hint = f"Did you mean `{_SYNONYMS[key]}`?"
     elif is_type:
         hint = report.suggest(key, known, "An object's fields go under `properties`.")
     else:
@@ -146,6 +154,8 @@ def _type_hint(error: Any, kinds: list[str], origin: Origin) -> str | None:
     value = error.instance
     if error.path[-1] == "type" and isinstance(value, Items):
         return "Write `nullable: true` to admit null, and `anyOf` for a choice of types."
+    if "jsonSchema" in error.schema.get("properties", ()) and isinstance(value, Items):
+        return "For an array, write `{type: array, items: TYPE}`."
     if origin.raw == "":
         return "Give it a value, or remove it. A `#` starts a comment unless it is quoted."
     if "boolean" in kinds and str(value).lower() in ("yes", "no", "on", "off"):

@@ -8,7 +8,8 @@ from typing import Any
 from verbset import OpFailed, SyncContext
 from verbset.fields.faults import count
 from verbset_api import models
-from verbset_generator import spec
+from verbset_generator import output, spec
+from verbset_generator.emit import emit
 from verbset_generator.requiring import require_spec
 from verbset_generator.verify import examples, recorded
 
@@ -20,6 +21,9 @@ def verify(args: models.VerifyArgs, ctx: SyncContext[None]) -> dict[str, Any]:
     out = Path(args.out)
     if not (out / checked.package / "__init__.py").is_file():
         raise OpFailed(f"There is no package at {out / checked.package}. Run `verbset generate`.")
+
+    if output.differences(emit(checked), out / checked.package):
+        ctx.note("The package is not what the spec gives. `verbset generate` renews it.")
 
     with TemporaryDirectory(prefix="verbset-verify-", ignore_cleanup_errors=True) as folder:
         outcome = recorded.run(checked, out, Path(folder), args.seed, args.samples, ctx.progress)
@@ -43,7 +47,7 @@ def render(result: dict[str, Any]) -> str:
         return "\n".join([*lines, f"Every surface agrees with the spec ({run})."])
 
     found = count(len(result["findings"]), "disagreement")
-    lines.append(f"Found {found} ({run}). If the package is stale, run `verbset generate`.")
+    lines.append(f"Found {found} ({run}).")
     return "\n".join(lines)
 
 

@@ -3,7 +3,7 @@
 import sys
 from base64 import b64encode
 from collections.abc import Iterator
-from os.path import expanduser
+from os.path import expanduser, isfile
 from typing import Any
 
 from verbset import text, wire
@@ -77,6 +77,9 @@ def _read(own: Flag, value: Any, limits: Limits) -> Any:
 
 def _read_bytes(value: str, path: Steps, limits: Limits) -> str:
     if not value.startswith("@"):
+        # A name such as `shot` is valid base64 too, and would pass for the contents.
+        if value == "-" or isfile(expanduser(value)):
+            refuse(path, f"takes base64; for the contents of a file, write @{value}")
         return value
     return b64encode(_contents(value[1:], path, limits)).decode()
 

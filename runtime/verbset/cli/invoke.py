@@ -35,7 +35,8 @@ def refuse_unknown(
     from difflib import get_close_matches
 
     typed = [" ".join(words[:2]), *words[:1]]
-    near = [name for own in typed for name in get_close_matches(own[:80], known, n=1)]
+    near = [name for own in words[:1] for name in known if name.startswith(f"{own}-")]
+    near += [name for own in typed for name in get_close_matches(own[:80], known, n=1)]
     guess = f"Did you mean `{app.name} {known[near[0]]}`? " if near else ""
     hint = f"{guess}`{app.name} --help` lists the commands."
     return _refuse(UnknownOp(), Parser("", Flags), argv, hint)

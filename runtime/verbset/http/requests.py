@@ -11,6 +11,8 @@ from verbset.errors import Fault, InvalidArguments, OpError
 from verbset.exchange import Exchange
 from verbset.http.routes import Route, variables
 
+_FORM = "multipart/form-data"
+
 
 async def read_call(
     dispatcher: Dispatcher, exchange: Exchange, op: str, peer: Peer, route: Route | None = None
@@ -22,9 +24,14 @@ async def read_call(
             # Were it ignored, `?dry_run=true` would run the op for real.
             raise InvalidArguments.of([Fault((), "go in the body on this route, not in the query")])
 
+        raw = None if route is None else route.body
+        if raw and exchange.headers.get("content-type", "").lower().startswith(_FORM):
+            detail = "must be the whole body and not a form's part, as `curl -T FILE` sends it"
+            raise InvalidArguments.of([Fault((raw,), detail)])
+
         body = await exchange.read(dispatcher.request_limit(call))
-        if route is not None and route.body is not None:
-            call.arguments = {route.body: b64encode(body).decode()}
+        if raw is not None:
+            call.arguments = {raw: b64encode(body).decode()}
         elif body:
             call.arguments = wire.decode_arguments(body, dispatcher.app.limits.nesting)
     except OpError as error:

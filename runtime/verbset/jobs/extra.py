@@ -11,7 +11,7 @@ from verbset.settings import folders
 if TYPE_CHECKING:
     from verbset.jobs.store import Store
 
-INSTALL = "pip install 'verbset[jobs]'"
+REMEDY = "Run `pip install 'verbset[jobs]'`, and have the project depend on `verbset[jobs]`."
 
 _MODULES = ("dbos", "sqlalchemy")
 _STORES: dict[tuple[str, str, str], "Store"] = {}
@@ -43,5 +43,5 @@ def _require(app: Application) -> None:
     if not is_installed():
         raise OpFailed(
             f"{app.name} has jobs, exclusive ops or schedules, which need the `jobs` extra. "
-            f"Install it: {INSTALL}"
+            + REMEDY
         )

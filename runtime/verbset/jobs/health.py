@@ -12,7 +12,7 @@ from verbset.settings import folders
 def check(app: Application, is_local: bool) -> Finding:
     """It blocks, and creates no file. A remote caller is not told where the store is."""
     if not extra.is_installed():
-        return fail("The jobs extra is missing.", f"Run `{extra.INSTALL}`.")
+        return fail("The jobs extra is missing.", extra.REMEDY)
 
     folder = folders.data(app.name)
     if not extra.url(app) and not writable(folder):

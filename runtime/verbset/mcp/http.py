@@ -63,7 +63,9 @@ class McpEndpoint:
             reply = error.reply(None if message is None else message.id)
             await exchange.respond(error.status, {**JSON, **allowed}, reply)
         except OpError as error:
-            await exchange.refuse(error)
+            # As JSON-RPC, the only body that a client shows its user.
+            refusal = RpcError(protocol.INVALID_REQUEST, error.detail, error.document)
+            await exchange.respond(error.status, JSON, refusal.reply(None))
 
     async def _post(self, exchange: Exchange, message: Message) -> None:
         version = exchange.headers.get("mcp-protocol-version", _VERSION_WITHOUT_HEADER).strip()

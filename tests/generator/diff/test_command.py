@@ -127,6 +127,7 @@ def test_what_git_cannot_give_is_explained(verbset):
 
     commit(verbset, {"notes/a.txt": ""})
     for old, cause in {
+        "HEAD": "write REV:PATH",
         "v9:shop.yaml": "no such revision",
         "--output=x:shop.yaml": "no such revision",
         "HEAD:gone.yaml": "HEAD has no gone.yaml",

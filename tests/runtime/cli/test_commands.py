@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from tests.harness import build
 from verbset_generator.emit.prose import summary
 
 HEAVY = {"pydantic", "pydantic_core", "asyncio", "aiohttp", "jsonschema", "rich", "yaml", "jinja2"}
@@ -123,3 +124,9 @@ def test_a_call_imports_only_its_own_op(workshop):
 )
 def test_a_commands_summary_is_its_first_sentence(description, first):
     assert summary(description) == first
+
+
+def test_the_first_word_of_a_command_suggests_it(tmp_path):
+    op = "{reach: public, effect: read}"
+    app = build(tmp_path, f"{{verbset: 1, name: shed, ops: {{list_all_tools: {op}, last: {op}}}}}")
+    assert "Did you mean `shed list-all-tools`?" in app.run("list", "--pretty").stderr

@@ -102,6 +102,8 @@ def test_reserved_and_colliding_flags_stay_apart(read, line, arguments):
         ("--args ''", "must be valid JSON"),
         ("--args '{hunter2}'", "at line 1, column 2"),
         ("--args @missing.json", "cannot read missing.json: No such file"),
+        (f"--blob '{__file__}'", "for the contents of a file, write @"),
+        ("--blob -", "write @-"),
         ("--blob @missing.png", "blob: cannot read missing.png"),
     ],
 )

@@ -280,3 +280,8 @@ def test_a_foreign_origin_or_host_is_refused(server, path, headers):
 def test_the_servers_own_origin_is_not_foreign(server):
     headers = {"Origin": "http://localhost:9", "Host": "localhost:9"}
     assert server.client.get("/ops", headers=headers).is_success
+
+
+def test_a_form_is_not_taken_for_the_file_inside_it(server):
+    response = server.client.put("/scans/a", files={"scan": b"pixels"})
+    assert (refusal(response), "curl -T" in response.text) == ("invalid_arguments", True)

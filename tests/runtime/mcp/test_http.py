@@ -61,7 +61,9 @@ def test_an_error_has_a_status_only_in_the_modern_era(modern, handshake):
     ids=["cut", "not_utf_8", "deep", "batch", "huge"],
 )
 def test_an_unreadable_body_is_refused(shelf_http, body, status):
-    assert shelf_http.client.post("/mcp", content=body).status_code == status
+    response = shelf_http.client.post("/mcp", content=body)
+    assert (response.status_code, response.json()["jsonrpc"]) == (status, "2.0")
+    assert response.json()["error"]["message"]
 
 
 def test_a_request_needs_no_handshake_and_no_header(shelf_http):

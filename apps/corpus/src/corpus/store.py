@@ -94,7 +94,7 @@ class Store:
     def connected(self) -> Iterator[sqlite3.Connection]:
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self.folder / DATABASE, _SECONDS_FOR_LOCK)) as sql:
+            with closing(sqlite3.connect(self.folder / DATABASE, timeout=_SECONDS_FOR_LOCK)) as sql:
                 self._prepare(sql)
                 yield sql
         except (OSError, sqlite3.DatabaseError) as error:

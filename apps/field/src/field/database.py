@@ -32,7 +32,10 @@ class Database:
         """Without a path it lasts as long as this object."""
         self._lock = RLock()
         self._connection = sqlite3.connect(
-            path or ":memory:", _SECONDS_FOR_LOCK, isolation_level=None, check_same_thread=False
+            path or ":memory:",
+            timeout=_SECONDS_FOR_LOCK,
+            isolation_level=None,
+            check_same_thread=False,
         )
         try:
             self._prepare()

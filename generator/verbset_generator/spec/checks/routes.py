@@ -13,6 +13,7 @@ _RESERVED = re.compile(
     r"/(health|mcp|openapi\.json|docs|ops(/.*)?|jobs/[^/]+|\.well-known/oauth-protected-resource.*)"
 )
 _SEGMENT = r"(\{[^{}/]+\}|(?!\.\.?(/|$))[^{}/?#%]+)"
+_FOREIGN_VARIABLE = re.compile(r"/((?::|<(?:\w+:)?)([\w-]+)>?)")  # As Express and Flask write one.
 _PATH = re.compile(rf"(/{_SEGMENT})*/?")
 
 
@@ -34,7 +35,10 @@ def check_route(spec: Spec, op: Op, table: Table, report: Report) -> None:
         message = f"status {route.status} has no body, and the op has a result"
         report.error(table.at("http", "status"), "invalid_route", message, "Use 200.")
 
-    if _PATH.fullmatch(route.path):
+    if foreign := _FOREIGN_VARIABLE.search(route.path):
+        hint = f"Write `{{{foreign[2]}}}`."
+        report.error(place, "invalid_route", f"`{foreign[1]}` is no variable here", hint)
+    elif _PATH.fullmatch(route.path):
         check_variables(spec, op, route.variables, place, report)
     else:
         hint = "Make each segment a word or one `{argument}`. A query needs no declaring."

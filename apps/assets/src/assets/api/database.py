@@ -33,7 +33,7 @@ class Database:
             yield sql
 
     def _connect(self) -> closing[sqlite3.Connection]:
-        sql = sqlite3.connect(self._path, _SECONDS_FOR_LOCK, isolation_level=None)
+        sql = sqlite3.connect(self._path, timeout=_SECONDS_FOR_LOCK, isolation_level=None)
         sql.row_factory = sqlite3.Row
         sql.execute("PRAGMA foreign_keys = ON")
         return closing(sql)

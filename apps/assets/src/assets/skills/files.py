@@ -4,7 +4,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 import yaml
@@ -15,6 +15,7 @@ MOST_BYTES = 20 * 2**20
 _NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 _FRONT_MATTER = re.compile(r"---[ \t]*\r?\n(.*?)^---[ \t]*\r?$", re.DOTALL | re.MULTILINE)
 _UNPORTABLE = re.compile(r'[\\:*?"<>|]|[. ]$')
+_DEVICE = re.compile(r"(?i)(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[1-9¹²³]) *(\.|$)")
 _LONGEST_PATH = 200
 
 
@@ -111,5 +112,5 @@ def _is_left_out(name: str) -> bool:
 
 
 def _is_plain(name: str) -> bool:
-    is_portable = not _UNPORTABLE.search(name) and not PureWindowsPath(name).is_reserved()
+    is_portable = not _UNPORTABLE.search(name) and not _DEVICE.match(name)
     return bool(name) and name.isprintable() and is_portable and not _is_left_out(name)

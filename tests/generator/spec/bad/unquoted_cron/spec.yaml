@@ -1,0 +1,4 @@
+verbset: 1
+name: shed
+schedules:
+  often: {op: show, cron: * * * * *}
