@@ -101,7 +101,7 @@ def test_agents_read_while_a_schedule_collects(corpus):
         assert str(corpus.folder) not in server.call("doctor").text
 
         def succeeded():
-            return [run for run in server.call("history").json()["runs"] if run["ended_at"]]
+            return [run for run in server.call("history").json()["runs"] if "ended_at" in run]
 
         assert eventually(succeeded, 150)[0]["trigger"] == "schedule"
         found = server.call("search", {"query": "lobbyist meeting log", "limit": 5}).json()
