@@ -3,11 +3,14 @@
 import argparse
 import sys
 from collections import defaultdict
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from time import monotonic
 
 from benchmarks import measures, report, subjects
+from benchmarks.measures import Readings
 from benchmarks.subjects import Subject
 
 MCP = ("verbset", "sdk", "fastmcp")
@@ -54,8 +57,16 @@ def _round(folder: Path, wanted: list[str]) -> list[tuple[tuple[str, str], float
         for measure, toolkits in PLAN.items()
         for toolkit in toolkits
         if toolkit in wanted
-        for figure, value in measure(Subject(toolkit, folder)).items()
+        for readings in _repeated(measure, Subject(toolkit, folder))
+        for figure, value in readings.items()
     ]
+
+
+def _repeated(measure: Callable[[Subject], Readings], subject: Subject) -> Iterator[Readings]:
+    """For a second at least, since one reading of a few milliseconds is mostly noise."""
+    end = monotonic() + 1
+    while monotonic() < end:
+        yield measure(subject)
 
 
 main()

@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections.abc import Mapping
-from dataclasses import replace
 from math import inf
 from typing import Any
 
@@ -102,7 +101,8 @@ class ModernPeer(_Client):
         level = message.meta.get(protocol.LOG_LEVEL_KEY)
         super().__init__(request, None if level is None else protocol.require_log_level(level))
 
-        self._call, self._sent = call, call.arguments
+        # As the client sent it, whatever is added to it later. Holding `call` would make a cycle.
+        self._call = Call(call.op, call.arguments, call.surface, call.caller)
         self._signer = signer
         self._open: dict[str, Question] = {}
         is_repeat = "requestState" in message.params or "inputResponses" in message.params
@@ -111,11 +111,6 @@ class ModernPeer(_Client):
     @property
     def _purpose(self) -> str:
         return f"state of {self._request.message.method}"
-
-    @property
-    def _as_sent(self) -> Call:
-        """The call as the client will repeat it, without the arguments that were added since."""
-        return replace(self._call, arguments=self._sent)
 
     async def ask(self, questions: Mapping[str, Question]) -> Mapping[str, Any]:
         unanswered = {key: own for key, own in questions.items() if key not in self._answers}
@@ -130,7 +125,7 @@ class ModernPeer(_Client):
         return {
             "resultType": "input_required",
             "inputRequests": {key: question._asdict() for key, question in self._open.items()},
-            "requestState": self._signer.sign(self._purpose, self._as_sent, state, time.time()),
+            "requestState": self._signer.sign(self._purpose, self._call, state, time.time()),
         }
 
     def _recall(self) -> dict[str, Any]:
@@ -141,7 +136,7 @@ class ModernPeer(_Client):
             return {key: answer for key, answer in given.items() if key != CONFIRMATION}
 
         token = message.text("requestState")
-        state = self._signer.verify(self._purpose, self._as_sent, token, time.time())
+        state = self._signer.verify(self._purpose, self._call, token, time.time())
         if state is None:
             raise RpcError(INVALID_PARAMS, _STALE)
         return {**state["answers"], **{key: given[key] for key in state["asked"] if key in given}}
