@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Coroutine, Mapping
 from concurrent import futures
+from functools import cached_property
 from math import isfinite
 from typing import TYPE_CHECKING, Any, Generic, overload
 
@@ -14,6 +15,7 @@ from verbset.reach import Surface
 if TYPE_CHECKING:
     from verbset.dispatch.dispatcher import Dispatcher
     from verbset.dispatch.feed import Feed
+    from verbset.dispatch.secrets import Secrets
 
 State_co = TypeVar("State_co", covariant=True, default=Any)
 Answer = TypeVar("Answer")
@@ -61,13 +63,13 @@ class BaseContext(Generic[State_co]):
         if not isfinite(done) or not isfinite(total or 0):
             raise ValueError("progress takes finite numbers")
         if self._feed is not None:
-            text = None if message is None else str(message)
+            text = None if message is None else self._secrets.presentable(str(message))
             self._feed.put(Progress(_plain(done), None if total is None else _plain(total), text))
 
     def note(self, text: str) -> None:
         """Tell a person something. It never blocks."""
         if self._feed is not None:
-            self._feed.put(Note(str(text)))
+            self._feed.put(Note(self._secrets.presentable(str(text))))
 
     def audit(self, **fields: Any) -> None:
         """Add fields to this call's audit line."""
@@ -76,6 +78,12 @@ class BaseContext(Generic[State_co]):
     def changed(self, uri: str) -> None:
         """Tell the MCP clients that subscribe to a resource that it has changed."""
         self._loop.call_soon_threadsafe(self._dispatcher.announce, uri)
+
+    @cached_property
+    def _secrets(self) -> "Secrets":
+        from verbset.dispatch.secrets import Secrets
+
+        return Secrets(self._dispatcher.app, self._dispatcher.load(self._call.op), self._call)
 
     def _cancel(self) -> None:
         self._cancelled = True

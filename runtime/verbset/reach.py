@@ -16,6 +16,9 @@ _SURFACES: dict[Reach, frozenset[Surface]] = {
 DEFERRED: tuple[Surface, ...] = ("job", "schedule")
 """The surfaces of a call that was admitted earlier, and that a worker now runs."""
 
+IN_FLIGHT: frozenset[Surface] = frozenset({"library", "http", "mcp", "mcp_attach"})
+"""Where calls count against that limit. A command's own call may be what holds a server open."""
+
 
 def is_remote(surface: Surface) -> bool:
     """Whether a call there is anyone's but the local user's."""

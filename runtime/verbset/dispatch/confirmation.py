@@ -15,25 +15,30 @@ from verbset.errors import ConfirmationRequired
 PLACEHOLDER = re.compile(r"\{([^{}\s]+)\}")
 
 CONFIRMATION = "verbset_confirmation"
-"""The key of the question, and the purpose of the token."""
+"""How the key of the question begins. That key is also the purpose of the token."""
 
 _LONGEST_VALUE = 200
+_DIGITS = 16
 
 
 async def confirm(op: LoadedOp, call: Call, args: Any, signer: Signer) -> None:
-    if call.confirmation and signer.verify(CONFIRMATION, call, call.confirmation, time.time()):
+    values = op.json_of(args)
+    key = CONFIRMATION
+    if op.declared.settings:
+        # A setting may change before the yes comes, which makes the same request another question.
+        key += f"_{signer.digest([key, values])[:_DIGITS]}"
+    if call.confirmation and signer.verify(key, call, call.confirmation, time.time()):
         return
 
-    values = op.args.dump_python(args, mode="json", by_alias=True, warnings=False)
     template = op.declared.confirm or ""
     message = PLACEHOLDER.sub(lambda name: _show(values.get(name[1], "")), template)
 
     try:
-        await elicit(call, CONFIRMATION, message, {"type": "object", "properties": {}})
+        await elicit(call, key, message, {"type": "object", "properties": {}})
     except CannotAsk:
         error = ConfirmationRequired(message)
         if call.peer.takes_token:
-            error.having(confirmation=signer.sign(CONFIRMATION, call, True, time.time()))
+            error.having(confirmation=signer.sign(key, call, True, time.time()))
         raise error from None
 
 

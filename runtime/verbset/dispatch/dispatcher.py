@@ -28,7 +28,7 @@ from verbset.package import resolve
 if TYPE_CHECKING:
     from verbset.dispatch.signing import Signer
 
-Defer = Callable[[LoadedOp, Call], Awaitable[Result]]
+Defer = Callable[[LoadedOp, Call, Any], Awaitable[Result]]
 
 
 class _Passed(BaseException):
@@ -48,20 +48,20 @@ class Dispatcher:
         self._ops: dict[str, LoadedOp] = {}
 
     async def dispatch(self, call: Call, defer: Defer | None = None) -> Result:
-        """With `defer`, a call that is fit to run is handed to it, to run later as a job."""
+        """With `defer`, a call that is fit to run goes to it with its arguments, as a job."""
         started = perf_counter()
         outcome = "ok"
         op = None
-        counts = call.surface not in reach.DEFERRED
+        counts = call.surface in reach.IN_FLIGHT
         self.in_flight += counts
         try:
             op = self.find(call)
             if counts:
                 await self.admit(call)
             if defer is not None:
-                await self._vet(op, call)
+                args = await self._vet(op, call)
                 outcome = "accepted"
-                return await defer(op, call)
+                return await defer(op, call, args)
 
             value = await self._intercepted(partial(self._perform, op))(call)
             return results.check(op, value)
@@ -130,16 +130,17 @@ class Dispatcher:
             await confirm(op, call, args, self.signer)
         return args
 
-    async def _vet(self, op: LoadedOp, call: Call) -> None:
+    async def _vet(self, op: LoadedOp, call: Call) -> Any:
         """Refuse as a job whatever would be refused as a call, by an interceptor too."""
         if not op.declared.job:
             raise InvalidArguments.of([Fault((), "only an op with `job: true` can run as a job")])
 
-        await self.prepare(op, call)
+        args = await self.prepare(op, call)
         if self.interceptors:
             # On a copy: they run again with the job, and would make each change twice.
             with suppress(_Passed):
                 await self._intercepted(_pass)(replace(call, arguments=deepcopy(call.arguments)))
+        return args
 
     async def _perform(self, op: LoadedOp, call: Call) -> Any:
         args = await self.prepare(op, call)

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import traceback
+from contextlib import suppress
 from os.path import dirname
 
 from verbset.call import Call, CannotAsk
@@ -89,9 +90,14 @@ def _checked(error: OpError, op: LoadedOp | None, call: Call) -> OpError:
     if code not in BUILT_IN and code not in op.declared.errors:
         raise results.BrokenResult(f"the op raised {code}, which is not in its `errors`")
 
+    secrets = Secrets(op.app, op, call)
     if error.data_type is not None:
-        error.having(data=results.to_json(adapter(error.data_type), error.data))
+        kind = adapter(error.data_type)
+        error.having(data=results.to_json(kind, error.data))
+        # A short secret may be part of an enum's word, say, where it is no disclosure.
+        with suppress(results.BrokenResult):
+            error.having(data=results.to_json(kind, secrets.redact_values(error.members["data"])))
     # Our own wording of faults echoes no value, and a short secret would only garble it.
     if "errors" not in error.members:
-        error.detail = Secrets(op.app, op, call).redact(error.detail)
+        error.detail = secrets.presentable(error.detail)
     return error

@@ -48,6 +48,10 @@ class LoadedOp:
         """The published schema of the arguments, which leaves out those of narrower reach."""
         return json.loads(self.app.read(f"schemas/{module_name(self.declared.name)}.input.json"))
 
+    def json_of(self, args: Any) -> Any:
+        """The handler's arguments as a document, with what defaults and settings gave."""
+        return self.args.dump_python(args, mode="json", by_alias=True, warnings=False)
+
 
 def _is_async(function: Any) -> bool:
     return iscoroutinefunction(function) or isasyncgenfunction(function)

@@ -30,6 +30,18 @@ class Secrets:
             text = text.replace(secret, HIDDEN).replace(repr(secret)[1:-1], HIDDEN)
         return text
 
+    def redact_values(self, value: Any) -> Any:
+        """A JSON value of the same shape, with no secret in its strings."""
+        if isinstance(value, dict):
+            return {name: self.redact_values(own) for name, own in value.items()}
+        if isinstance(value, list):
+            return [self.redact_values(own) for own in value]
+        return self.redact(value) if isinstance(value, str) else value
+
+    def presentable(self, text: str) -> str:
+        """A text for people. A file's name may hold a lone surrogate, which clients refuse."""
+        return self.redact(text).encode(errors="backslashreplace").decode()
+
 
 def _texts(value: Any) -> Iterator[str]:
     pending = [value]

@@ -35,6 +35,9 @@ class Signer:
         expiry, payload = json.loads(urlsafe_b64decode(body))
         return payload if now < expiry else None
 
+    def digest(self, value: Any) -> str:
+        """Stands for a JSON value, and tells nothing of it to whoever lacks the key."""
+        return hmac.digest(self._key, json.dumps(value, sort_keys=True).encode(), "sha256").hex()
+
     def _seal(self, purpose: str, call: Call, body: str) -> str:
-        bound = [purpose, call.caller and call.caller.id, call.op, call.arguments, body]
-        return hmac.digest(self._key, json.dumps(bound, sort_keys=True).encode(), "sha256").hex()
+        return self.digest([purpose, call.caller and call.caller.id, call.op, call.arguments, body])

@@ -42,7 +42,7 @@ async def submit(dispatcher: Dispatcher, call: Call) -> Result:
 async def accept(dispatcher: Dispatcher, call: Call, *, can_ask: Collection[str] = ()) -> Job:
     """Store a call that is fit to run. `can_ask` has the questions that its caller can answer."""
 
-    async def defer(op: LoadedOp, call: Call) -> Result:
+    async def defer(op: LoadedOp, call: Call, args: Any) -> Result:
         now = time.time()
         job = Job(
             op=call.op,
@@ -56,7 +56,7 @@ async def accept(dispatcher: Dispatcher, call: Call, *, can_ask: Collection[str]
         )
         store = open_store(dispatcher.app)
         queue = await store.queue()
-        arguments = _from_settings(op, call) | call.arguments
+        arguments = call.arguments | _from_settings(op, args)
         await store.write(_add, queue, job, arguments, tuning.most_queued(dispatcher.app))
         queue.wake()
         call.audit["job"] = job.id
@@ -66,14 +66,14 @@ async def accept(dispatcher: Dispatcher, call: Call, *, can_ask: Collection[str]
     return accepted
 
 
-def _from_settings(op: LoadedOp, call: Call) -> dict[str, Any]:
-    """The values that settings give the arguments now, since a worker's settings may differ."""
-    storable = {
-        name: key
+def _from_settings(op: LoadedOp, args: Any) -> dict[str, Any]:
+    """The values that were judged and confirmed, since a worker's settings may differ."""
+    judged = op.json_of(args) if op.declared.settings else {}
+    return {
+        name: judged[name]
         for name, key in op.declared.settings.items()
-        if name not in call.arguments and not values.declared(op.app)[key].secret
+        if name in judged and not values.declared(op.app)[key].secret
     }
-    return values.fallbacks(op.app, storable) if storable else {}
 
 
 def _add(ledger: "Ledger", queue: "Queue", job: Job, arguments: Any, most_queued: int) -> None:

@@ -45,23 +45,24 @@ class Worker:
         self._is_stopping = False
 
     @asynccontextmanager
-    async def running(self) -> AsyncIterator[None]:
+    async def running(self, deadline: Callable[[], float]) -> AsyncIterator[None]:
         async with AsyncExitStack() as stack:
             stack.callback(self._leave, await self._store.enter(self._id))
             await self._store.write(Ledger.set_workers, joined=self._id, gone=[])
             await self._store.run(self._queue.consume, self._id, self._concurrency, self._receive)
-            stack.push_async_callback(self._stop)
+            stack.push_async_callback(self._stop, deadline)
 
             await stack.enter_async_context(repeating(self._take_over, _TAKE_OVER_SECONDS))
             await stack.enter_async_context(repeating(self._prune, _PRUNE_SECONDS))
             yield
 
-    async def _stop(self) -> None:
+    async def _stop(self, deadline: Callable[[], float]) -> None:
         """Let short jobs finish. The rest go back to the queue when this worker leaves."""
         self._is_stopping = True
         stopping = asyncio.create_task(self._store.run(self._queue.stop))
+        grace = min(_GRACE_SECONDS, deadline() - time.monotonic())
         if self._deliveries:
-            await asyncio.wait(self._deliveries, timeout=_GRACE_SECONDS)
+            await asyncio.wait(self._deliveries, timeout=grace)
         await stopping
 
         for delivery in self._deliveries:

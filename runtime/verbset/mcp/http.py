@@ -28,11 +28,11 @@ class McpEndpoint:
         self._sessions = Sessions()
         self._pulse = Pulse()
         self._detached: set[asyncio.Task[None]] = set()
-        self._deadline = inf
+        self.deadline = inf
 
     def close(self, seconds: float = process.DRAIN_SECONDS) -> None:
         """Begin to drain for this long, and end the streams that would otherwise stay open."""
-        self._deadline = monotonic() + seconds
+        self.deadline = monotonic() + seconds
         self._server.close()
         for kept in self._sessions:
             kept.session.stop_asking()
@@ -40,7 +40,7 @@ class McpEndpoint:
     async def aclose(self) -> None:
         """Finish draining: see to the calls that have outlived their connections."""
         if self._detached:
-            await asyncio.wait(self._detached, timeout=max(0, self._deadline - monotonic()))
+            await asyncio.wait(self._detached, timeout=max(0, self.deadline - monotonic()))
         for task in self._detached:
             task.cancel()
         await asyncio.gather(*self._detached, return_exceptions=True)
@@ -92,7 +92,7 @@ class McpEndpoint:
                     await self._answer_detached(request, reply, kept)
             except asyncio.CancelledError:
                 # Before the deadline of a drain, only a client that has gone cancels a request.
-                if monotonic() < self._deadline or (task := asyncio.current_task()) is None:
+                if monotonic() < self.deadline or (task := asyncio.current_task()) is None:
                     raise
                 task.uncancel()
                 await reply.finish(200, outcomes.failure(message, Cancelled()))

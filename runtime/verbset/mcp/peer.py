@@ -133,7 +133,7 @@ class ModernPeer(_Client):
         given = responses(self._request)
         if message.params.get("requestState") is None:
             # A yes counts only for the very call that the user was asked about.
-            return {key: answer for key, answer in given.items() if key != CONFIRMATION}
+            return {key: own for key, own in given.items() if not key.startswith(CONFIRMATION)}
 
         token = message.text("requestState")
         state = self._signer.verify(self._purpose, self._call, token, time.time())

@@ -3,7 +3,7 @@
 import asyncio
 import socket
 from collections.abc import Iterable
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack, nullcontext, suppress
 from functools import partial
 from typing import Any
 
@@ -31,6 +31,7 @@ class Serving:
         self._send = self._outbox.send
         self._running: dict[asyncio.Task[None], Message] = {}
         self._unanswered: set[asyncio.Task[None]] = set()
+        self._turns = asyncio.Semaphore(stream.server.app.limits.in_flight)
         self._ended = asyncio.Event()
         self._abandoned: asyncio.Future[None] = self._loop.create_future()
 
@@ -102,7 +103,8 @@ class Serving:
         task: Any = asyncio.current_task(self._loop)
         try:
             try:
-                reply = await self._server.answer(Request(message, self._session, self._send))
+                async with self._turns if takes_slot(message) else nullcontext():
+                    reply = await self._server.answer(Request(message, self._session, self._send))
             except RpcError as error:
                 reply = error.reply(message.id)
             except Exception as cause:  # noqa: BLE001

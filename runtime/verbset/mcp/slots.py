@@ -1,4 +1,4 @@
-"""The bound on a stream's calls in flight."""
+"""The bound on a stream's calls that have been read and not yet answered."""
 
 from threading import Event
 

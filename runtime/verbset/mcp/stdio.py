@@ -27,6 +27,10 @@ from verbset.package import resolve
 # A client that only wanted the listing closes the stream within this time, and pays for no import.
 _SECONDS_BEFORE_WARMING = 0.05
 
+# So many calls wait their turn before reading pauses. The answers and cancellations that would
+# end the calls in flight may stand behind them.
+_CALLS_AHEAD = 256
+
 
 class Stream:
     """The blocking half of one client's stream. `None` in the inbox is the end of input."""
@@ -35,7 +39,7 @@ class Stream:
         self.server = server
         self.sink = sink
         self.session = Session()
-        self.slots = Slots(server.app.limits.in_flight)
+        self.slots = Slots(server.app.limits.in_flight + _CALLS_AHEAD)
         self.listed = Event()
         self.wanted = Event()
         self.is_stopped = False

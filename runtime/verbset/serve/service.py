@@ -36,7 +36,9 @@ async def service(app: Application, options: Options) -> AsyncIterator[Endpoint]
             from verbset.jobs.http import endpoints
             from verbset.jobs.serving import running
 
-            await stack.enter_async_context(running(dispatcher, schedule=not options.no_schedule))
+            schedule = not options.no_schedule
+            worker = running(dispatcher, schedule=schedule, deadline=lambda: mcp.deadline)
+            await stack.enter_async_context(worker)
             mounts |= endpoints(dispatcher)
 
         origins = Origins(options.allow_host, options.allow_origin, options.audience or None)

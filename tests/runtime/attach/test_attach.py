@@ -17,7 +17,7 @@ verbset: 1
 name: probe
 handlers: probe_handlers
 lifespan: probe_handlers:opened
-limits: {request_bytes: 10000}
+limits: {request_bytes: 10000, in_flight: 4}
 ops:
   hold:
     description: Stay live.
@@ -118,6 +118,14 @@ def document(reply):
 
 def live_session(app):
     return next(own for own in app.json("doctor")["checks"] if own["name"] == "live_session")
+
+
+def test_calls_past_the_limit_in_flight_wait_their_turn(app):
+    with live(app, "hold", "one"), app.stdio("--attach", "auto") as client:
+        for id in range(9):
+            client.send({"id": id, "method": "tools/call", "params": {"name": "bump"}})
+
+        assert [client.receive()["result"].get("isError") for _ in range(9)] == [None] * 9
 
 
 def test_calls_run_in_the_live_process_under_the_attach_rule(app):

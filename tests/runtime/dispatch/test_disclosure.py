@@ -25,7 +25,10 @@ SPEC = """
     jobs: {reach: {history: public, schedules: public}}
     schedules:
       audit: {op: payroll, cron: 0 3 1 1 *}
+    errors:
+      locked: {data: {properties: {tried: {type: array, items: string}}}}
     ops:
+      unlock: {reach: public, effect: write, job: true, errors: [locked]}
       sign: {reach: public, effect: read, args: {key: {type: string, secret: true}}}
       note:
         reach: public
@@ -49,6 +52,7 @@ SPEC = """
 HANDLERS = """
     import asyncio
     from contextlib import nullcontext
+    from vault_api.errors import Locked
     from verbset import Caller, OpFailed
 
     def normalize(dsn): return {}[dsn] if dsn.startswith("odd") else dsn
@@ -70,6 +74,12 @@ HANDLERS = """
         async def fail(): raise ValueError(args.key)
         async with asyncio.TaskGroup() as group:
             group.create_task(fail())
+
+    def unlock(args, ctx):
+        said = f"{ctx.settings.dsn} for " + b"caf\\xe9".decode(errors="surrogateescape")
+        ctx.note(said)
+        ctx.progress(1, 2, said)
+        raise Locked(said, data={"tried": [ctx.settings.dsn]})
 
     def names(prefix, given, ctx): return list(given)
     def note(args, ctx): return f"note {args.name}"
@@ -124,6 +134,16 @@ def test_no_line_of_a_secret_is_logged_from_a_task_group(server):
     assert server.call("sign", {"key": "first-line\nsecond-line"}).status_code == 500
     assert "ValueError: [secret]" in server.log
     assert "-line" not in server.log
+
+
+def test_what_a_job_says_is_stored_as_valid_text_with_no_secret(vault, server):
+    id = vault.json("unlock", "--background")["id"]
+    job = json.loads(vault.run("jobs", "wait", id).stdout)
+
+    said = "[secret] for caf\\udce9"
+    assert (job["notes"], job["progress"]["message"]) == ([said], said)
+    assert (job["error"]["detail"], job["error"]["data"]) == (said, {"tried": ["[secret]"]})
+    assert job["error"] == server.call("unlock").json()
 
 
 def test_completion_is_given_no_argument_out_of_reach(server):

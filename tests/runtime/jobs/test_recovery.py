@@ -78,6 +78,15 @@ def test_a_stopping_server_finishes_short_jobs_and_hands_back_long_ones(site):
     assert (job["result"], job["attempt"]) == ("through", 2)
 
 
+def test_a_job_gets_no_more_time_than_the_drain(sqlite):
+    server = sqlite.serve("--drain", "0")
+    id = submit(server, "double", {"n": 1, "pause": 2.5})
+    eventually(lambda: show(server, id)["state"] == "running")
+
+    assert server.stop() == 0
+    assert sqlite.json("jobs", "show", id)["state"] == "queued"
+
+
 async def test_a_second_worker_leaves_a_living_workers_job_alone(site, open_here):
     dispatcher, gate = open_here(site), site.gate()
     site.worker()

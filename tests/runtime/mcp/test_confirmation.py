@@ -6,7 +6,8 @@ from uuid import uuid4
 
 import pytest
 
-from tests.runtime.mcp.links import MODERN, HttpLink, accept, problem, text
+from tests.harness import build
+from tests.runtime.mcp.links import HANDSHAKE, MODERN, HttpLink, StdioLink, accept, problem, text
 from verbset import OpError
 
 
@@ -130,3 +131,69 @@ async def test_the_client_confirms_by_an_option(shelf, shelf_http, book, is_burn
             assert not is_burnt()
 
             assert await client.with_options(confirm=True).burn_book(**book) == "burnt"
+
+
+WIPER = """
+    verbset: 1
+    name: wiper
+    handlers: wiper_handlers
+    lenient: true
+    limits: {in_flight: 2}
+    settings:
+      project: {type: string, default: scratch}
+    ops:
+      wipe:
+        reach: public
+        effect: destructive
+        confirm: Wipe {project}?
+        job: true
+        args: {project: {type: string, setting: project}}
+        returns: text
+"""
+
+
+@pytest.fixture
+def wiper(tmp_path):
+    return build(tmp_path, WIPER, wiper_handlers="def wipe(args, ctx): return args.project")
+
+
+def test_mcp_never_runs_with_a_setting_that_was_not_asked_about(wiper, version):
+    def answers():
+        wiper.run("config", "set", "project", "main")
+        yield from [accept()] * 2
+
+    with wiper.stdio() as server:
+        link = StdioLink(server, version)
+        wiped = text(link.call("wipe", {}, answers()))
+
+    assert link.asked[0]["message"] == "Wipe scratch?"
+    assert link.asked[-1]["message"] == f"Wipe {wiped}?"
+
+
+def test_a_token_lapses_when_its_setting_changes(wiper):
+    with wiper.serve() as server:
+        header = {"Confirmation": server.call("wipe").json()["confirmation"]}
+        assert server.call("wipe", headers=header).text == "scratch"
+
+        wiper.run("config", "set", "project", "main")
+        for path in ("/ops/wipe", "/ops/wipe/jobs"):
+            assert server.client.post(path, headers=header).json()["detail"] == "Wipe main?"
+
+
+def test_a_job_runs_with_the_setting_that_stood_for_a_lenient_null(wiper):
+    argv = ["wipe", "--args", '{"project": null}', "--background", "--yes"]
+    id = wiper.json(*argv, env={"WIPER_PROJECT": "mine"})["id"]
+
+    with wiper.serve():
+        assert wiper.json("jobs", "wait", id)["result"] == "mine"
+
+
+def test_answers_get_past_the_calls_that_wait_their_turn(wiper):
+    with wiper.stdio() as server:
+        link = StdioLink(server, HANDSHAKE)
+        ids = [link.begin("tools/call", name="wipe") for _ in range(9)]
+        last = link.reply(ids[-1], [accept()] * 9)
+        replies = [last, *link.heard]
+        replies += [link.receive() for _ in ids[len(replies) :]]
+
+    assert [text(reply) for reply in replies] == ["scratch"] * 9
