@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from verbset.fields.constraints import identity
 from verbset.fields.formats import FORMATS
-from verbset_generator.emit import embedding
+from verbset_generator.emit import embedding, names
 from verbset_generator.emit.classes import Classes, Home, tag_values
 from verbset_generator.emit.imports import Imports
 from verbset_generator.emit.source import Code, call, flat, literal, subscript, union
@@ -142,9 +142,10 @@ class Annotator:
             return Annotation(union(branches), (call(self.field("AnyOf")),))
 
         values = [literal(tag_values(self._spec, own, type.tag)) for own in type.branches]
-        return Annotation(
-            union(branches), (call(self.field("Tagged"), literal(type.tag), *values),)
-        )
+        attribute = names.attributes([type.tag])[type.tag]
+        renamed = {} if attribute == type.tag else {"attribute": literal(attribute)}
+        tagged = call(self.field("Tagged"), literal(type.tag), *values, **renamed)
+        return Annotation(union(branches), (tagged,))
 
     def _limits(self, constraints: Mapping[str, Any]) -> tuple[Code, ...]:
         limits = {

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from threading import RLock
 from typing import Any, TypeVar
@@ -33,6 +34,13 @@ class Model(BaseModel):
         # A module of handlers imports every model; only those of called ops are built.
         defer_build=True,
     )
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        # An open model assigns this for type checkers. Left here, it would hide pydantic's slot,
+        # and a model that a handler returns would have its further properties as one more.
+        with suppress(AttributeError):
+            del cls.__pydantic_extra__
+        super().__init_subclass__(**options)
 
     @classmethod
     def model_rebuild(cls, **options: Any) -> bool | None:

@@ -42,4 +42,5 @@ def properties(model: BaseModel) -> dict[str, Any]:
 def _wire_names(model: type[BaseModel]) -> dict[str, str]:
     # Until a recursive model is built by itself, its fields have lost their aliases.
     model.model_rebuild()
-    return {name: own.serialization_alias or name for name, own in model.model_fields.items()}
+    aliases = {name: own.serialization_alias for name, own in model.model_fields.items()}
+    return {name: name if alias is None else alias for name, alias in aliases.items()}

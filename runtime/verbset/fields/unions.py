@@ -52,9 +52,10 @@ class AnyOf:
 class Tagged:
     """`oneOf`, where one property says which branch a value belongs to."""
 
-    def __init__(self, tag: str, *branches: tuple[str, ...]) -> None:
+    def __init__(self, tag: str, *branches: tuple[str, ...], attribute: str | None = None) -> None:
         """`branches` has, in the union's order, each branch's values of the tag."""
         self._tag = tag
+        self._attribute = attribute
         self._branch = {value: index for index, own in enumerate(branches) for value in own}
 
     def __get_pydantic_core_schema__(self, source: Any, build: GetCoreSchemaHandler) -> CoreSchema:
@@ -64,7 +65,7 @@ class Tagged:
     def _choose(self, value: Any) -> int | None:
         if isinstance(value, BaseModel):
             value = properties(value)
-        tag = value.get(self._tag) if isinstance(value, dict) else None
+        tag = value.get(self._tag, value.get(self._attribute)) if isinstance(value, dict) else None
         return self._branch.get(tag) if isinstance(tag, str) else None
 
     def _explain(self, value: Any, found: list[Fault]) -> list[Fault]:

@@ -72,6 +72,9 @@ async def test_models_and_published_schemas_agree(app):
                 assert identity(result) == identity(arrived["value"]), (schema, given)
                 assert results.is_valid(result), (schema, given)
 
+                as_models = returns.validate_python(given["value"])
+                assert identity(to_json(returns, as_models)) == identity(result), (schema, given)
+
     assert min(verdicts.count(True), verdicts.count(False)) > 5 * OPS
 
 

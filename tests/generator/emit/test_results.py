@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.generator.diff.specs import load
+from tests.harness import build
 from verbset_generator.emit import emit
 
 
@@ -16,3 +17,48 @@ def test_the_description_of_any_kind_of_result_is_published(kind):
     success = openapi["paths"]["/ops/go"]["post"]["responses"]["200"]
     for published in schema, listing["ops"][0]["output_schema"], success:
         assert published["description"] == "The receipt."
+
+
+SPEC = """
+    verbset: 1
+    name: giver
+    handlers: giver_handlers
+    types:
+      Open: {properties: {name: string}, additionalProperties: true}
+      Labels: {properties: {name: string}, additionalProperties: string}
+      Start: {properties: {eventType: {const: start}}}
+      Stop: {properties: {eventType: {const: stop}}}
+      Event: {oneOf: [Start, Stop]}
+    ops:
+      open: {reach: public, effect: read, returns: Open}
+      labels: {reach: public, effect: read, returns: Labels}
+      event:
+        reach: public
+        effect: read
+        args: {after: {type: Event, optional: true}}
+        returns: Event
+"""
+HANDLERS = """
+    from giver_api import models
+
+    def open(args, ctx): return models.Open(name="n", size=[1])
+    def labels(args, ctx): return models.Labels(name="n", tone="red")
+    def event(args, ctx): return {"event_type": "stop"}
+"""
+
+
+@pytest.fixture(scope="module")
+def giver(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("giver"), SPEC, giver_handlers=HANDLERS)
+
+
+def test_an_open_model_is_returned_with_its_further_properties_and_no_more(giver):
+    assert giver.json("open") == {"name": "n", "size": [1]}
+    assert giver.json("labels") == {"name": "n", "tone": "red"}
+
+
+def test_a_tag_may_go_by_its_attribute_in_a_result_and_not_in_an_argument(giver):
+    assert giver.json("event") == {"eventType": "stop"}
+
+    refused = giver.run("event", "--after", '{"event_type": "stop"}')
+    assert "after.eventType: is required" in refused.stderr
