@@ -88,7 +88,10 @@ def _stated(table: Table, names: Collection[str], report: Report) -> str | None:
 
     name: str | None = table["type"]
     if table.origins["type"].raw == "":
-        hint = "Write a type, such as `string`. Inside `{...}`, quote text that holds a comma."
+        hint = (
+            "Write a type, such as `string`. "
+            "Inside `{...}`, put a space after a colon, and quote text that holds a comma."
+        )
         report.error(table.at("type"), "invalid_type", "the type is missing", hint)
         return None
     if name is None or name in BUILT_IN:

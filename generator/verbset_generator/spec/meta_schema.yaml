@@ -370,7 +370,7 @@ properties:
     additionalProperties: false
     properties:
       reach:
-        description: Who may call them.
+        description: "Who may call each, as in `{schedules: public, history: public}`."
         type: object
         additionalProperties: false
         properties:

@@ -3,6 +3,7 @@
 import re
 
 from verbset import reach
+from verbset_generator.emit.reading import item_type
 from verbset_generator.model import Op, Route, Spec
 from verbset_generator.problems import Place
 from verbset_generator.spec.checks.arguments import find_argument, is_scalar
@@ -40,6 +41,7 @@ def check_route(spec: Spec, op: Op, table: Table, report: Report) -> None:
         report.error(place, "invalid_route", f"`{foreign[1]}` is no variable here", hint)
     elif _PATH.fullmatch(route.path):
         check_variables(spec, op, route.variables, place, report)
+        _check_single(spec, op, route, place, report)
     else:
         hint = "Make each segment a word or one `{argument}`. A query needs no declaring."
         report.error(place, "invalid_route", f"`{route.path}` is not a route's path", hint)
@@ -60,6 +62,14 @@ def check_variables(spec: Spec, op: Op, names: list[str], place: Place, report: 
         if field and not field.reaches("http"):
             message = f"`{name}` is out of a remote caller's reach"
             report.error(place, "invalid_route", message, "Take it out of the URL.")
+
+
+def _check_single(spec: Spec, op: Op, route: Route, place: Place, report: Report) -> None:
+    for field in spec.arguments(op):
+        if field.name in route.variables and item_type(spec, field.type) is not None:
+            message = f"`{field.name}` is an array, and a segment of a path holds one value"
+            hint = "Take it out of the path. In the query, an array repeats its name."
+            report.error(place, "invalid_route", message, hint)
 
 
 def _check_body(spec: Spec, op: Op, route: Route, place: Place, report: Report) -> None:
