@@ -1,6 +1,7 @@
 """A type as the alternatives that it admits, with its names, unions and nulls spelt out."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 from verbset.fields.constraints import identity
@@ -30,10 +31,14 @@ class Alternatives:
         tags = _tags(spec, other)
         return [
             own
-            for own in self.open_ended
+            for own, own_tags in self._tagged
             if isinstance(own, Raw) or isinstance(other, Raw) or _kind(own) == _kind(other)
-            if all(tags.get(name, value) == value for name, value in _tags(self.spec, own).items())
+            if all(tags.get(name, value) == value for name, value in own_tags.items())
         ]
+
+    @cached_property
+    def _tagged(self) -> list[tuple[Type, dict[str, str]]]:
+        return [(own, _tags(self.spec, own)) for own in self.open_ended]
 
     def beyond(self, others: "Alternatives", matched: list[Type]) -> Iterator[str]:
         """Name what these admit and the others have no place for."""

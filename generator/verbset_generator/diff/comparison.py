@@ -21,6 +21,7 @@ from verbset_generator.model import (
     Array,
     Field,
     Map,
+    Named,
     Object,
     Scalar,
     Spec,
@@ -44,6 +45,9 @@ class Comparison:
         return change.narrows if self._is_input else change.widens
 
     def of(self, old: Type, new: Type) -> list[Change]:
+        if isinstance(old, Named) and isinstance(new, Named) and old == new and not old.nullable:
+            # Each use of a name is an object of its own, and would be compared anew.
+            old, new = self._old_spec.types[old.name], self._new_spec.types[new.name]
         return self._memory.changes(old, new)
 
     def _distinct(self, old: Type, new: Type) -> list[Change]:

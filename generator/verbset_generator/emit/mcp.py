@@ -130,18 +130,19 @@ def _tool(spec: Spec, op: Op, listed: dict[str, Any]) -> Tool:
     if op.job:
         task = "required" if op.mcp and op.mcp.task_required else "optional"
 
-    headers = dict(_headers(listed["inputSchema"], ()))
+    headers = dict(header_paths(listed["inputSchema"]))
     return Tool(op.name, is_wrapped(spec, op), headers, op.mcp.ask if op.mcp else (), task)
 
 
-def _headers(schema: Any, path: tuple[str, ...]) -> Iterator[tuple[str, tuple[str, ...]]]:
+def header_paths(schema: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Each `x-mcp-header`, with the place of its argument."""
     if not isinstance(schema, dict):
         return
 
     if "x-mcp-header" in schema:
         yield schema["x-mcp-header"], path
     for name, own in schema.get("properties", {}).items():
-        yield from _headers(own, (*path, name))
+        yield from header_paths(own, (*path, name))
 
 
 def _binding(spec: Spec, op: Op) -> Binding:

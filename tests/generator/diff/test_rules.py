@@ -234,6 +234,54 @@ def test_a_name_that_passes_to_another_op():
     assert (verdicts(old, new), broken(old, new)) == ({"!name_reassigned"}, ["http: POST /a"])
 
 
+@pytest.mark.parametrize(
+    ("kind", "go", "other", "who"),
+    [
+        ("string", "", "cli: {name: go all}", ["cli: shop go"]),
+        ("integer", "", "cli: {name: go all}", []),
+        ("string", "http: 'GET /x/{a}'", "http: GET /x/all", ["http: GET /x/{a}"]),
+        ("integer", "http: 'GET /x/{a}'", "http: GET /x/all", []),
+        ("string", "http: 'GET /x/{a}'", "http: POST /x/all", []),
+        (
+            "string",
+            "http: 'GET /{a}/x'",
+            "args: {b: string}, http: 'GET /y/{b}'",
+            ["http: GET /{a}/x"],
+        ),
+        ("string", "http: 'GET /x/{a}'", "args: {b: string}, http: 'GET /{b}/y'", []),
+        (
+            "string",
+            "mcp: {resource: 's://{a}'}",
+            "mcp: {resource: 's://all'}",
+            ["mcp: resource s://{a}"],
+        ),
+    ],
+)
+def test_a_new_name_that_takes_over_calls_that_were_valid(kind, go, other, who):
+    op = f"effect: read, args: {{a: {{type: {kind}, positional: true}}}}, {go}"
+    assert (
+        broken(load(op), load(op, others=f"all: {{reach: public, effect: read, {other}}}")) == who
+    )
+
+
+@pytest.mark.parametrize("old", ["", argument()], ids=["new", "was optional"])
+@pytest.mark.parametrize(("value", "breaks"), [("optional: true", True), ("default: x", False)])
+def test_an_argument_that_rests_on_a_setting_with_no_value(old, value, breaks):
+    top = f"settings: {{q: {{type: string, {value}}}}}"
+    new = load("args: {a: {type: string, setting: q}}", top)
+    assert ("!field_required" in verdicts(load(old, top), new)) == breaks
+
+
+def test_a_header_breaks_only_the_tool():
+    old, new = load(argument()), load(argument("x-mcp-header: A"))
+    assert (broken(old, new), broken(new, old)) == (["mcp: tool go"], [])
+
+
+def test_a_wider_type_breaks_the_flag_that_it_reads_otherwise():
+    assert broken(load("args: {a: string}"), load("args: {a: any}")) == ["cli: shop go --a"]
+    assert broken(load("args: {a: integer}"), load("args: {a: number}")) == []
+
+
 @pytest.mark.parametrize("path", ["schema", "apps/tracker/schema", "tests/parity/app/spec.yaml"])
 def test_a_spec_does_not_differ_from_itself(path):
     assert verdicts(spec.load(ROOT / path).spec, spec.load(ROOT / path).spec) == set()

@@ -12,6 +12,7 @@ from verbset_generator.diff.rules import (
     policy,
     results,
     settings,
+    shadows,
 )
 from verbset_generator.model import Spec
 
@@ -24,6 +25,7 @@ _OF_SPECS = (
     application.authentication,
     ops.lost_entrances,
     ops.new_entrances,
+    shadows.taken_calls,
     errors.declared,
     settings.declared,
     exposure.guards,
@@ -34,8 +36,10 @@ _OF_PAIRS = (
     arguments.groups,
     arguments.reaches,
     arguments.settings,
+    arguments.headers,
     flags.spellings,
     flags.positions,
+    flags.readings,
     results.form,
     results.printing,
     errors.raised,

@@ -8,7 +8,9 @@ from verbset_generator.diff.findings import Finding, Subject, Use
 from verbset_generator.diff.rules.typed import finding
 from verbset_generator.emit import names
 from verbset_generator.emit.flags import flags_of
-from verbset_generator.model import Field
+from verbset_generator.emit.mcp import header_paths
+from verbset_generator.emit.schemas import input_schema
+from verbset_generator.model import ABSENT, Field, Op, Spec
 
 
 def types(pair: Pair) -> Iterator[Finding]:
@@ -53,6 +55,25 @@ def settings(pair: Pair) -> Iterator[Finding]:
             message = f"args.{old.name} no longer falls back to the setting {old.setting}"
             subject = _givers(pair, (old.name,))._replace(place=new.place)
             yield subject.breaking("fallback_changed", message)
+
+    needed = {own.name for own in pair.old_spec.arguments(pair.old) if own.required}
+    for new in pair.new_spec.arguments(pair.new):
+        setting = pair.new_spec.settings.get(new.setting or "")
+        if setting and setting.field.default is ABSENT and new.required and new.name not in needed:
+            message = f"args.{new.name} is now required, unless the setting {new.setting} is set"
+            subject = _givers(pair, (new.name,))._replace(place=new.place)
+            yield subject.breaking("field_required", message)
+
+
+def headers(pair: Pair) -> Iterator[Finding]:
+    before = _headers(pair.old_spec, pair.old)
+    for name, path in _headers(pair.new_spec, pair.new) - before:
+        message = f"over HTTP, args.{'.'.join(path)} must now be repeated in Mcp-Param-{name}"
+        yield pair.by("tool").breaking("header_added", message)
+
+
+def _headers(spec: Spec, op: Op) -> set[tuple[str, tuple[str, ...]]]:
+    return set(header_paths(input_schema(spec, op)))
 
 
 def kept_arguments(pair: Pair) -> list[tuple[Field, Field]]:
