@@ -8,6 +8,7 @@ from corpus_api import errors
 from verbset import OpFailed
 
 NOTHING = dict.fromkeys(["discovered", "collected", "extracted", "indexed", "embedded"], 0)
+XHTML = '<html xmlns="http://www.w3.org/1999/xhtml">'
 PAGE = """<title>Minutes</title><nav>menu</nav><script>hidden()</script>
 <main><h1>March</h1><p>The <b>har</b>bour
    was  dredged.</p><table><tr><td>one</td><td>two</td></tr></table><pre>a\n  b</pre></main>"""
@@ -74,6 +75,9 @@ def test_files_read_alike_however_they_were_saved(corpus, suffix):
         ("a.html", "<h1>Annual<br>log</h1><pre>a<br>b</pre>", "Annual log", "Annual log\n\na\nb"),
         ("a.html", "<p hidden>A<p hidden=until-found>Har&shy;bour", "a.html", "Harbour"),
         ("é b.txt", "A", "é b.txt", "A"),
+        ("a.xhtml", f'{XHTML}<title/><script src="a"/><p>A<br/>B', "a.xhtml", "A\nB"),
+        ("a.xhtml", f"<?xml encoding='latin1'?>{XHTML}<p>é".encode("latin1"), "a.xhtml", "é"),
+        ("a.xhtml", f"<?xml encoding='unheard'?>{XHTML}<p>é", "a.xhtml", "é"),
     ],
 )
 def test_a_document_reads_as_its_author_meant(corpus, name, content, title, text):
@@ -96,6 +100,7 @@ def test_broken_files_are_reported_and_the_run_goes_on(corpus, pdf):
             "large.txt": "x" * 60_000,
             "deep.html": "<ul>" * 10_001,
             "empty.txt": "",
+            "app.html": "<script>write()</script>",
             "nested.html": "<html hidden><body hidden>" + "<b>" * 5000 + "fine",
             os.fsdecode(b"odd\xff #?.txt"): "fine too",
         }
@@ -115,6 +120,7 @@ def test_broken_files_are_reported_and_the_run_goes_on(corpus, pdf):
         "wide.txt": "UTF-16",
         "large.txt": "max-bytes",
         "deep.html": "nests",
+        "app.html": "no text",
         "pipe.txt": "regular file",
         "dangling.txt": "No such file",
     }
@@ -276,3 +282,52 @@ def test_a_store_of_another_format_or_none_is_refused(corpus):
     (corpus.data / "corpus.sqlite").write_text("not a database" * 100)
     checks = {check["name"]: check for check in corpus.call("doctor")["checks"]}
     assert checks["store"]["status"] == "fail"
+
+
+def test_words_are_found_in_their_own_script(corpus):
+    texts = {"heart": "मेरा दिल", "lentils": "गरम दाल", "thai": "การประชุมเมื่อวาน", "sign": "⚠️mind"}
+    corpus.follow(corpus.write({f"{name}.txt": text for name, text in texts.items()}))
+
+    for query, name in {"दिल": "heart", "ประชุม": "thai", "mind": "sign"}.items():
+        assert corpus.found(query) == [f"{name}.txt"]
+
+
+@pytest.mark.parametrize("by", ["source remove", "deleting the file"])
+def test_a_copy_does_not_keep_the_name_of_one_that_has_gone(corpus, by):
+    private = corpus.write({"layoffs.txt": "figures"}, "private")
+    corpus.follow(private)
+    corpus.follow(corpus.write({"report.txt": "figures"}, "public"))
+
+    if by == "source remove":
+        corpus.call("source_remove", name="private")
+    else:
+        (private / "layoffs.txt").unlink()
+        corpus.call("run")
+
+    assert (corpus.found("layoffs"), corpus.found("report")) == ([], ["report.txt"])
+
+
+def test_removing_a_source_deletes_only_what_was_collected(corpus):
+    mine = corpus.write({"20/deed.pdf": "mine", "20/more/will.txt": "mine"}, "data/originals")
+    corpus.follow(corpus.write({"a.txt": "herring"}))
+    corpus.call("source_remove", name="notes")
+
+    assert sorted(path.name for path in mine.rglob("*.*")) == ["deed.pdf", "will.txt"]
+
+
+def test_a_folder_that_has_gone_is_a_problem_until_it_is_back(corpus):
+    notes = corpus.write({"a.txt": "herring"})
+    corpus.follow(notes)
+
+    moved = notes.rename(notes.with_name("moved"))
+    corpus.call("run")
+    assert corpus.call("list", problems=True)["total"] == 1
+
+    moved.rename(notes)
+    corpus.call("run")
+    assert corpus.call("list", problems=True)["total"] == 0
+
+
+def test_files_of_other_formats_are_counted(corpus):
+    corpus.follow(corpus.write({"a.docx": "", "b.DOCX": "", "c.png": "", ".d": ""}))
+    assert "passed over: 3 (2 .docx, 1 .png)" in corpus.run("discover").stderr

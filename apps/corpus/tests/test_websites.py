@@ -57,9 +57,18 @@ def test_a_site_whose_robots_txt_fails_is_left_alone(corpus, site):
     site.pages = {"/robots.txt": (503, {}, ""), "/": "cod"}
     assert "robots.txt" in problems(corpus.follow(site.url), site)["/"]
     assert site.answered() == [("/robots.txt", 503)]
+    assert corpus.call("list", problems=True)["total"] == 1
 
     del site.pages["/robots.txt"]
     assert corpus.call("run")["collected"] == 1
+    assert corpus.call("list", problems=True)["total"] == 0
+
+
+def test_no_redirect_leads_to_what_is_excluded(corpus, site):
+    site.pages = {"/": linking("go"), "/go": (302, {"Location": "/drafts/a"}, ""), "/drafts/a": "a"}
+
+    assert "excluded" in problems(corpus.follow(site.url, exclude=["/drafts"]), site)["/go"]
+    assert "/drafts/a" not in dict(site.answered())
 
 
 def test_robots_txt_may_be_on_another_host(corpus, site):

@@ -8,9 +8,14 @@ from sqlite3 import Connection
 from corpus.passages import Passage
 from corpus.vectors import mark_changed
 
-# Han, kana and Hangul. FTS5 would take a whole clause of them for one word, so each character is
-# indexed as a word, and a query asks for neighbouring pairs.
-_UNSPACED = re.compile("([\u3041-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]+)")
+# Thai, Lao, Burmese, Khmer, kana, Han and Hangul. FTS5 would take a whole clause of them for one
+# word, so each character is indexed as a word, and a query asks for neighbouring pairs.
+_UNSPACED = re.compile(
+    "([\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff"
+    "\u3041-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]+)"
+)
+# Marks count as letters, for the vowels of Hindi. These only choose how an emoji or a sign looks.
+_VARIANTS = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 
 IN_SOURCE = "SELECT id FROM passages WHERE hash IN (SELECT hash FROM versions WHERE source = ?)"
 
@@ -65,7 +70,7 @@ def best(sql: Connection, query: str, limit: int, source: str | None) -> list[in
 def _phrases(query: str) -> list[str]:
     """Each word. `os.path.join` is a phrase too, so its parts count for more when together."""
     phrases: list[str] = []
-    for piece in _UNSPACED.split(unicodedata.normalize("NFKC", query).lower()):
+    for piece in _UNSPACED.split(_normal(query).lower()):
         if _UNSPACED.fullmatch(piece):
             phrases += [" ".join(pair) for pair in pairwise(piece)] or [piece]
             continue
@@ -76,12 +81,16 @@ def _phrases(query: str) -> list[str]:
     return [phrase for phrase in dict.fromkeys(phrases) if phrase]
 
 
+def _normal(text: str) -> str:
+    return _VARIANTS.sub("", unicodedata.normalize("NFKC", text))
+
+
 def _letter_or_space(character: str) -> str:
     return character if unicodedata.category(character)[0] in "LMN" else " "
 
 
 def _columns(passage: Passage) -> list[str]:
     return [
-        _UNSPACED.sub(lambda run: f" {' '.join(run[0])} ", unicodedata.normalize("NFKC", text))
+        _UNSPACED.sub(lambda run: f" {' '.join(run[0])} ", _normal(text))
         for text in (passage.heading, passage.text)
     ]

@@ -22,22 +22,23 @@ class Source:
     max_pages: int = 10_000
 
     def admits(self, url: str) -> bool:
-        """Globs see a path from the root of the website or the folder, with its first slash."""
-        if not self.reaches(url):
-            return False
+        return self.reaches(url) and self._fits(url, self.include or ["*"]) and not self.bars(url)
 
+    def bars(self, url: str) -> bool:
+        return self._fits(url, self.exclude)
+
+    def reaches(self, url: str) -> bool:
+        """Whether a link, a sitemap or a redirect may lead there."""
+        return self.kind != "website" or _site(url) == _site(self.location)
+
+    def _fits(self, url: str, globs: list[str]) -> bool:
+        """Globs see a path from the root of the website or the folder, with its first slash."""
         if self.kind == "folder":
             path = unquote(url.removeprefix(self.location.rstrip("/")))
         else:
             parts = urlsplit(url)
             path = unquote(parts.path + (f"?{parts.query}" if parts.query else ""))
-
-        included = any(_matches(path, glob) for glob in self.include or ["*"])
-        return included and not any(_matches(path, glob) for glob in self.exclude)
-
-    def reaches(self, url: str) -> bool:
-        """Whether a link, a sitemap or a redirect may lead there."""
-        return self.kind != "website" or _site(url) == _site(self.location)
+        return any(_matches(path, glob) for glob in globs)
 
 
 def every_source(sql: Connection) -> list[Source]:

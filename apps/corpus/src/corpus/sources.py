@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 from corpus_api import models
 from corpus_api.errors import SourceExists
 
-from corpus import catalog, keywords
+from corpus import catalog, keywords, titles
 from corpus.locations import is_file, path_of, url_of
 from corpus.rules import INGESTED
 from corpus.state import Ctx
@@ -56,6 +56,7 @@ def source_remove(args: models.SourceRemoveArgs, ctx: Ctx) -> dict[str, Any]:
         with sql:
             sql.execute("DELETE FROM sources WHERE name = ?", [args.name])
             _forget_orphans(sql)
+            titles.refresh(sql)
         _delete_unknown_files(sql, ctx.state.store)
     return removed
 
@@ -69,6 +70,6 @@ def _forget_orphans(sql: Connection) -> None:
 
 def _delete_unknown_files(sql: Connection, store: Store) -> None:
     known = {hash for (hash,) in sql.execute("SELECT hash FROM originals")}
-    for path in store.folder.glob("originals/*/*"):
+    for path in store.originals():
         if path.stem not in known:
             path.unlink()

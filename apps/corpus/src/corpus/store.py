@@ -39,10 +39,11 @@ CREATE TABLE IF NOT EXISTS versions (
     url TEXT NOT NULL, collected_at REAL NOT NULL, PRIMARY KEY (hash, source, url));
 CREATE INDEX IF NOT EXISTS versions_by_url ON versions (url);
 
--- `state` is collected, extracted, indexed or broken.
+-- `state` is collected, extracted, indexed or broken. If `untitled`, its title is a file's name.
 CREATE TABLE IF NOT EXISTS originals (
     hash TEXT PRIMARY KEY, suffix TEXT NOT NULL, charset TEXT,
-    state TEXT NOT NULL DEFAULT 'collected', title TEXT NOT NULL, problem TEXT);
+    state TEXT NOT NULL DEFAULT 'collected', title TEXT NOT NULL,
+    untitled INTEGER NOT NULL DEFAULT 1, problem TEXT);
 CREATE TABLE IF NOT EXISTS texts (
     hash TEXT PRIMARY KEY REFERENCES originals ON DELETE CASCADE,
     outline TEXT NOT NULL, text TEXT NOT NULL);
@@ -54,7 +55,8 @@ CREATE TABLE IF NOT EXISTS passages (
 CREATE INDEX IF NOT EXISTS passages_by_hash ON passages (hash);
 CREATE INDEX IF NOT EXISTS passages_by_digest ON passages (digest);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (
-    heading, text, content = '', tokenize = 'porter unicode61 remove_diacritics 2');
+    heading, text, content = '',
+    tokenize = "porter unicode61 remove_diacritics 2 categories 'L* M* N* Co'");
 CREATE TABLE IF NOT EXISTS vectors (
     model TEXT NOT NULL, digest BLOB NOT NULL, vector BLOB NOT NULL, PRIMARY KEY (model, digest));
 
@@ -103,6 +105,11 @@ class Store:
 
     def original(self, hash: str, suffix: str) -> Path:
         return self.folder / "originals" / hash[:2] / f"{hash}{suffix}"
+
+    def originals(self) -> list[Path]:
+        """The files that `keep` wrote, since the folder may hold other things of its user's."""
+        found = self.folder.glob(f"originals/??/{'[0-9a-f]' * 64}.*")
+        return [path for path in found if path == self.original(path.stem, path.suffix)]
 
     def keep(self, content: bytes, suffix: str) -> str:
         """Write an original wholly or not at all, and give its hash. It needs `changing`."""

@@ -62,6 +62,8 @@ class Web:
             target = web_url(url, response.headers["location"])
             if target is None or (ruled and not self.source.reaches(target)):
                 raise Problem(f"It redirects to {response.headers['location']}, off the site.")
+            if ruled and self.source.bars(target):
+                raise Gone(f"It redirects to {target}, which is excluded.")
             url = target
         raise Problem("It redirects too many times.")
 

@@ -24,6 +24,7 @@ _BY_MEDIA_TYPE = {
 }
 
 _LONGEST_HEADING = 200
+_BLANK = "It has no text. If a script writes its text, save the page from a browser."
 _GARBLED = "Some characters were lost: it is neither UTF-8 nor in an encoding that it declares."
 
 # Controls and lone surrogates, which a PDF's fonts can yield and SQLite cannot hold.
@@ -67,7 +68,9 @@ def extract(content: bytes, suffix: str, charset: str | None) -> Text:
     # One bad byte should not cost a page, and its owner may not be the operator.
     text = "\n\n".join(parts)
     garbled = suffix != ".pdf" and "\ufffd" in text and "\ufffd".encode() not in content
-    return Text(_one_line(title), text, outline, _GARBLED if garbled else None)
+    is_blank = suffix == ".html" and not text.strip()
+    flaw = _BLANK if is_blank else _GARBLED if garbled else None
+    return Text(_one_line(title), text, outline, flaw)
 
 
 def _decode(content: bytes, charset: str | None) -> str:

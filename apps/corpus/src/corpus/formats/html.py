@@ -31,6 +31,10 @@ _CONTAINER = re.compile(
     re.IGNORECASE,
 )
 
+_XHTML = b"http://www.w3.org/1999/xhtml"
+_EMPTY_ELEMENT = re.compile(rb"<(?!br\b)(\w++)([^<>]*)/>")
+_XML_ENCODING = re.compile(rb"<\?xml[^>]*encoding=[\"']([\w-]+)")
+
 
 def links(content: bytes, charset: str | None) -> tuple[str, list[str]]:
     """The page's `base`, which is empty if it has none, and the targets of its links."""
@@ -62,6 +66,13 @@ def _parse(content: bytes, charset: str | None) -> LexborHTMLParser:
     steps = (-1 if tag[1] else 1 for tag in _CONTAINER.finditer(content))
     if any(depth > _DEEPEST for depth in accumulate(steps)):
         raise Problem(f"It nests more than {_DEEPEST:,} elements deep.")
+
+    if _XHTML in content:
+        # As HTML, `<script/>` would stay open, and take the rest of the page.
+        content = _EMPTY_ELEMENT.sub(rb"<\1\2></\1>", content)
+    if charset is None and (declared := _XML_ENCODING.match(content)):
+        encoding = webencodings.lookup(declared[1].decode())
+        charset = encoding.name if encoding else None
 
     markup = content if charset is None else webencodings.decode(content, charset)[0]
     return LexborHTMLParser(markup, encoding=True)

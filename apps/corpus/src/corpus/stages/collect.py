@@ -6,11 +6,11 @@ import time
 from collections import deque
 from dataclasses import dataclass, field
 from http import HTTPStatus
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 import webencodings
 
-from corpus import formats
+from corpus import formats, titles
 from corpus.formats import html
 from corpus.locations import is_file, path_of, web_url
 from corpus.problems import Gone, Problem, Refused, Unavailable
@@ -140,7 +140,7 @@ def _record_problem(run: Run, source: Source, url: str, problem: Problem) -> Non
 
 def _record_original(run: Run, source: Source, url: str, fetched: Fetched) -> None:
     hash = run.store.keep(fetched.content, fetched.suffix)
-    name = unquote(url.rstrip("/").rpartition("/")[2])
+    name = titles.name_in(url)
 
     # Content that comes back, as a renamed file does, is read again under its new name and format.
     run.sql.execute(

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -13,6 +14,11 @@ from corpus.stages.run import Run
 
 _SECONDS_IN_HOUR = 3600
 _FORGET = "DELETE FROM documents WHERE source = ? AND url = ?"
+
+# With no stamp it is read again once it can be, which clears the problem.
+_DOUBT = "UPDATE documents SET problem = ?, stamp = NULL WHERE source = ? AND url = ?"
+_UNSEEN = "Its folder cannot be read, so this may be out of date."
+_MOST_SUFFIXES = 5
 
 
 def discover(run: Run) -> None:
@@ -54,14 +60,21 @@ def files_in(run: Run, folder: Path, unseen: list[str]) -> Iterator[Path]:
         run.report(unseen[-1], f"{error.strerror}.")
 
     own = run.store.folder.resolve()
+    others: Counter[str] = Counter()
     for parent, folders, names in os.walk(folder, onerror=report):
         run.pulse()
         folders[:] = sorted(
             name for name in folders if not name.startswith(".") and Path(parent, name) != own
         )
-        for name in sorted(names):
-            if not name.startswith(".") and formats.suffix_of(name):
-                yield Path(parent, name)
+        for path in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
+            if formats.suffix_of(path.name):
+                yield path
+            else:
+                others[path.suffix.lower() or "with no suffix"] += 1
+
+    if others:
+        counts = ", ".join(f"{n} {suffix}" for suffix, n in others.most_common(_MOST_SUFFIXES))
+        run.ctx.note(f"{folder}: Files of other formats, passed over: {others.total()} ({counts}).")
 
 
 def _discover_folder(run: Run, source: Source) -> None:
@@ -70,15 +83,18 @@ def _discover_folder(run: Run, source: Source) -> None:
     found = {url: path for path in files if source.admits(url := path.as_uri())}
 
     known = run.sql.execute("SELECT url, stamp FROM documents WHERE source = ?", [source.name])
-    changed, gone = [], []
+    changed, hidden, gone = [], [], []
     for url, stamp in known:
         if url in found and _differs(found[url], stamp):
             changed.append((source.name, url))
-        elif url not in found and not url.startswith(tuple(unseen)):  # Unmounted is not emptied.
+        elif url not in found and url.startswith(tuple(unseen)):  # Unmounted is not emptied.
+            hidden.append((_UNSEEN, source.name, url))
+        elif url not in found:
             gone.append((source.name, url))
 
     with run.sql:
         run.sql.executemany(_FORGET, gone)
+        run.sql.executemany(_DOUBT, hidden)
         run.sql.executemany(
             "UPDATE documents SET waiting = 1 WHERE source = ? AND url = ?", changed
         )
@@ -94,6 +110,7 @@ def _differs(path: Path, stamp: str | None) -> bool:
 
 def _discover_website(run: Run, source: Source) -> None:
     listed: dict[str, float] = {}
+    refusal = None
     try:
         for url, changed_at in sitemaps.pages(run.web(source), run.report):
             if source.admits(url):
@@ -101,7 +118,7 @@ def _discover_website(run: Run, source: Source) -> None:
             if len(listed) > source.max_pages:
                 break
     except Refused as problem:
-        run.report(source.location, str(problem))
+        run.report(source.location, refusal := str(problem))
         run.left_alone.add(source.name)
 
     known = run.sql.execute("SELECT url FROM documents WHERE source = ?", [source.name])
@@ -111,6 +128,11 @@ def _discover_website(run: Run, source: Source) -> None:
     with run.sql:
         run.sql.executemany(_FORGET, [(source.name, url) for url in unwanted])
         enlist(run, source, [source.location, *listed])
+        if refusal is not None:
+            run.sql.execute(
+                "UPDATE documents SET problem = ?, waiting = 1 WHERE source = ? AND url = ?",
+                [refusal, source.name, source.location],
+            )
         run.sql.execute(
             "UPDATE documents SET waiting = 1 WHERE source = ? AND checked_at <= ?",
             [source.name, now - source.refresh_hours * _SECONDS_IN_HOUR],

@@ -49,8 +49,9 @@ def _extract_one(run: Run, original: Row) -> None:
         "REPLACE INTO texts VALUES (?, ?, ?)", [hash, json.dumps(found.outline), found.text]
     )
     run.sql.execute(
-        "UPDATE originals SET state = 'extracted', title = ?, problem = ? WHERE hash = ?",
-        [found.title or original["title"], found.flaw, hash],
+        "UPDATE originals SET state = 'extracted', title = ?, untitled = ?, problem = ? "
+        "WHERE hash = ?",
+        [found.title or original["title"], not found.title, found.flaw, hash],
     )
     if found.flaw:
         run.report(original["url"], found.flaw)

@@ -2,7 +2,7 @@
 
 import json
 
-from corpus import keywords, passages
+from corpus import keywords, passages, titles
 from corpus.stages.run import Run
 
 _CURRENT = "EXISTS (SELECT 1 FROM documents WHERE documents.hash = originals.hash)"
@@ -14,6 +14,8 @@ def index(run: Run, rebuild: bool = False) -> None:
             keywords.clear(run.sql)
             run.sql.execute("UPDATE originals SET state = 'extracted' WHERE state = 'indexed'")
 
+    with run.sql:
+        titles.refresh(run.sql)
     _add_current(run)
     _remove_outdated(run)
 
