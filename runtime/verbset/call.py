@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from verbset import wire
 from verbset.declarations import ResultKind
 from verbset.errors import OpError
 from verbset.reach import Surface
@@ -95,6 +96,8 @@ class Call:
     peer: Peer = field(default=Peer(), repr=False)
     address: str | None = None
     """Where a remote call came from, which stands in for an unknown caller in rate limits."""
+    size: int = 0
+    """The bytes of its request, from a surface that had to read it all to learn the op."""
     confirmed: bool = False
     confirmation: str | None = field(default=None, repr=False)
     unreadable: OpError | None = None
@@ -115,6 +118,12 @@ class Result(NamedTuple):
     value: Any
     kind: ResultKind
     media_type: str
+    encoded: bytes = b""
+    """The value as JSON text, if checking it has already written that."""
+
+    @property
+    def data(self) -> bytes:
+        return self.encoded or wire.encode(self.json)
 
     @property
     def json(self) -> Any:

@@ -71,16 +71,21 @@ class Exchange(ABC):
 
     async def read(self, limit: int) -> bytes:
         declared = self.headers.get("content-length", "")
-        if declared.isdecimal() and int(declared) > limit:
+        length = int(declared) if declared.isdecimal() else None
+        if length is not None and length > limit:
             raise TooLarge.request(limit)
         if self.headers.get("content-encoding", "identity").lower() != "identity":
             raise InvalidArguments.of([Fault((), "must be sent with no Content-Encoding")])
 
-        body = bytearray()
-        while piece := await self.receive():
+        first = await self.receive()
+        if not first or len(first) == length:
+            return first
+
+        body = bytearray(first)
+        while len(body) <= limit and (piece := await self.receive()):
             body += piece
-            if len(body) > limit:
-                raise TooLarge.request(limit)
+        if len(body) > limit:
+            raise TooLarge.request(limit)
         return bytes(body)
 
     async def refuse(self, error: OpError, headers: Headers | None = None) -> None:

@@ -54,7 +54,7 @@ class Output(Peer):
         if self._renderer:
             self._print_unseen(self._render(self._renderer, result))
         elif self._json or (not self.for_person and result.kind not in ("text", "bytes")):
-            self._print_json(result.json)
+            self._print_json(result)
         elif result.kind == "bytes" and self._on_terminal:
             size = len(result.value)
             self.status.tell(f"{size} bytes of {result.media_type}; redirect them to a file.")
@@ -93,7 +93,7 @@ class Output(Peer):
             screen = terminal.console(self._stdout.fileno(), self._colored)
             return terminal.draw(rendering, screen)
         except Exception:
-            self._print_json(result.json)  # The op has run, and its result must not be lost.
+            self._print_json(result)  # The op has run, and its result must not be lost.
             raise
 
     def _describe(self, result: Result) -> str:
@@ -104,11 +104,11 @@ class Output(Peer):
             return "\n".join(own.get("text", f"({own['type']}; see --json)") for own in value)
         return terminal.describe(value, self._stdout.fileno(), self._colored)
 
-    def _print_json(self, value: Any) -> None:
+    def _print_json(self, result: Result) -> None:
         if self._on_terminal:
-            self._print_line(printable(json.dumps(value, ensure_ascii=False, indent=2)))
+            self._print_line(printable(json.dumps(result.json, ensure_ascii=False, indent=2)))
         else:
-            self._print(wire.encode(value) + b"\n")
+            self._print(result.data + b"\n")
 
     def _print_unseen(self, text: str) -> None:
         self._print_line(self.status.unseen(text) if self._on_terminal else text)

@@ -10,13 +10,15 @@ from verbset.call import Call
 from verbset.declarations import Op
 from verbset.dispatch import published
 from verbset.dispatch.loaded import LoadedOp
-from verbset.errors import UNKNOWN, Fault, InvalidArguments
+from verbset.errors import UNKNOWN, Fault, InvalidArguments, TooLarge
 from verbset.fields import faults as wording
 
 
 def validate(op: LoadedOp, call: Call) -> Any:
     if call.unreadable is not None:
         raise call.unreadable
+    if call.size > op.request_bytes:
+        raise TooLarge.request(op.request_bytes)
 
     document = _plain_object(op, call.arguments)
     if op.app.lenient:

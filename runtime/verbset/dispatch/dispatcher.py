@@ -118,7 +118,7 @@ class Dispatcher:
             raise busy.having(retry_after=1)
 
         # The operator's own calls are not rationed.
-        if reach.is_remote(call.surface):
+        if self.rates.apply and reach.is_remote(call.surface):
             await self.rates.charge(call)
 
     async def prepare(self, op: LoadedOp, call: Call) -> Any:
@@ -162,8 +162,7 @@ class Dispatcher:
         """How many bytes a surface may read for this call."""
         access = self.app.ops.get(call.op)
         offered = access is not None and reach.offers(access, call.surface, call.scopes)
-        own = self.load(call.op).declared.request_bytes if offered else None
-        return own or self.app.limits.request_bytes
+        return self.load(call.op).request_bytes if offered else self.app.limits.request_bytes
 
     def settings(self) -> Any:
         if not self.app.has_settings:

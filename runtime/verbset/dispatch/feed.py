@@ -49,7 +49,8 @@ class Feed:
 
     async def finish(self) -> None:
         try:
-            await self.drain()
+            if self._awake:
+                await self.drain()
         finally:
             self.close()
 

@@ -16,6 +16,7 @@ class LoadedOp:
     def __init__(self, app: Application, declared: Op) -> None:
         self.app = app
         self.declared = declared
+        self.request_bytes = declared.request_bytes or app.limits.request_bytes
         self.guard = None if declared.guard is None else resolve(declared.guard)
 
     @cached_property

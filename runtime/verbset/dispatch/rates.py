@@ -58,8 +58,9 @@ class Rates:
     def __init__(self, app: Application) -> None:
         self._per_caller = _rate(app, "per_caller", app.limits.per_caller)
         self._per_process = _rate(app, "per_process", app.limits.per_process)
+        self.apply = bool(self._per_caller or self._per_process)
         self.counters = Counters()
-        if (self._per_caller or self._per_process) and os.environ.get(app.variable("rates_url")):
+        if self.apply and os.environ.get(app.variable("rates_url")):
             from verbset.dispatch.redis_rates import RedisCounters
 
             self.counters = RedisCounters(app)

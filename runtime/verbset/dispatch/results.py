@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import pydantic_core
 from pydantic import TypeAdapter, ValidationError
 
 from verbset.call import Result
@@ -18,6 +19,8 @@ def check(op: LoadedOp, value: Any) -> Result:
     match declared.result:
         case "json" | "content":
             value = to_json(op.returns, value)
+            # A lone surrogate fails here, as in text, and not in a strict client's parser.
+            return Result(value, declared.result, declared.media_type, pydantic_core.to_json(value))
         case "nothing" if value is None or value == {}:
             value = {}
         case "text" if isinstance(value, str):

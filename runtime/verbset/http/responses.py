@@ -36,7 +36,7 @@ class Whole(Peer):
             media_type = result.media_type + charset
             await exchange.respond(self._status, _typed(media_type), result.value.encode())
         else:
-            await exchange.respond(self._status, JSON, wire.encode(result.value))
+            await exchange.respond(self._status, JSON, result.data)
 
     async def error(self, error: OpError) -> None:
         if self._exchange.begun:
@@ -59,15 +59,15 @@ class Streamed(Peer):
     async def send(self, event: Event) -> None:
         name = {Progress: "progress", Note: "note", Chunk: "chunk"}[type(event)]
         data = {key: value for key, value in event._asdict().items() if value is not None}
-        await self._event(name, data)
+        await self._event(name, wire.encode(data))
 
     async def result(self, result: Result) -> None:
         await self.started()
-        await self._event("result", result.json)
+        await self._event("result", result.data)
 
     async def error(self, error: OpError) -> None:
         if self._exchange.begun:
-            await self._event("error", error.document)
+            await self._event("error", wire.encode(error.document))
         else:
             await self._exchange.refuse(error)
 
@@ -79,8 +79,8 @@ class Streamed(Peer):
                 if self._exchange.begun:
                     await self._exchange.write(b":\n\n")
 
-    async def _event(self, name: str, data: object) -> None:
-        await self._exchange.write(b"event: %b\ndata: %b\n\n" % (name.encode(), wire.encode(data)))
+    async def _event(self, name: str, data: bytes) -> None:
+        await self._exchange.write(b"event: %b\ndata: %b\n\n" % (name.encode(), data))
 
 
 def _typed(media_type: str) -> Headers:

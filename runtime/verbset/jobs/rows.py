@@ -19,7 +19,11 @@ def encode(fields: Mapping[str, Any]) -> dict[str, Any]:
     if questions := fields.get("questions"):
         columns["questions"] = {key: question._asdict() for key, question in questions.items()}
     if result := fields.get("result"):
-        columns["result"] = result._asdict() | {"value": result.json}
+        columns["result"] = {
+            "value": result.json,
+            "kind": result.kind,
+            "media_type": result.media_type,
+        }
     return columns
 
 

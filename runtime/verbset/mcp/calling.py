@@ -5,7 +5,7 @@ from typing import Any
 
 from verbset import text
 from verbset.call import Call, CannotAsk, Suspended
-from verbset.errors import Forbidden, OpError, TooLarge, Unauthenticated
+from verbset.errors import Forbidden, OpError, Unauthenticated
 from verbset.mcp import outcomes, protocol
 from verbset.mcp.catalog import Binding
 from verbset.mcp.peer import HandshakePeer, ModernPeer
@@ -29,16 +29,13 @@ async def perform(
 
     Raises `OpError` for the method to word, or `RpcError`.
     """
-    call = Call(op, arguments, server.surface, request.caller, address=request.address)
-    limit = server.dispatcher.request_limit(call)
-    if request.message.size > limit:
-        call.unreadable = TooLarge.request(limit)
-
+    call = Call(op, arguments, server.surface, request.caller)
+    call.address, call.size = request.address, request.message.size
     if not request.message.is_modern:
         call.peer = HandshakePeer(request)
         return await run(call)
 
-    peer = call.peer = ModernPeer(request, call, server.dispatcher.signer)
+    peer = call.peer = ModernPeer(request, call, server.dispatcher)
     try:
         return await run(call)
     except Suspended:

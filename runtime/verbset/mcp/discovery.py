@@ -4,6 +4,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import Field, ValidationError
 
+from verbset import wire
 from verbset.dispatch import published
 from verbset.errors import UNKNOWN, Fault, InvalidArguments, UnknownOp
 from verbset.fields import Integer, Model, adapter, faults
@@ -37,10 +38,11 @@ async def call(server: Server, request: Request, name: str, arguments: dict[str,
 
     match server.catalog.discovery[name]:
         case "search_tools":
-            return outcomes.structured(_search(server, request, _judge(_Search, arguments)))
+            found = _search(server, request, _judge(_Search, arguments))
+            return outcomes.structured(wire.encode(found))
         case "describe_tool":
             wanted = _judge(_Describe, arguments).name
-            return outcomes.structured(_describe(server, request, wanted))
+            return outcomes.structured(wire.encode(_describe(server, request, wanted)))
         case "call_tool":
             inner = _judge(_Call, arguments)
             return await call_named(server, request, inner.name, inner.arguments)

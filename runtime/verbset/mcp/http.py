@@ -26,6 +26,8 @@ class McpEndpoint:
         self._server = server
         self._stateless = stateless
         self._sessions = Sessions()
+        self._no_session = Session(is_lasting=False)
+        """For modern requests, which neither read nor change one."""
         self._pulse = Pulse()
         self._detached: set[asyncio.Task[None]] = set()
         self.deadline = inf
@@ -72,7 +74,10 @@ class McpEndpoint:
         is_modern = message.is_modern or version not in HANDSHAKE
         is_opening = not is_modern and message.method == "initialize" and not self._stateless
         kept = None if is_modern or is_opening else self._find_session(exchange)
-        session = Session(version, is_lasting=is_opening) if kept is None else kept.session
+        if is_modern:
+            session = self._no_session
+        else:
+            session = Session(version, is_lasting=is_opening) if kept is None else kept.session
 
         if not message.is_request:
             if (task := session.take(message)) is not None:

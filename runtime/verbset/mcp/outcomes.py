@@ -18,13 +18,12 @@ Block = dict[str, Any]
 
 def tool_result(result: "Result", tool: Tool, version: str) -> bytes:
     if result.kind in ("json", "nothing"):
-        return structured({"result": result.value} if tool.wrapped else result.value)
+        return structured(b'{"result":%b}' % result.data if tool.wrapped else result.data)
     return wire.encode({"content": blocks(result, tool.op, version)})
 
 
-def structured(value: dict[str, Any]) -> bytes:
+def structured(data: bytes) -> bytes:
     # In both forms, because some hosts show the model only the one, and some only the other.
-    data = wire.encode(value)
     text = wire.encode(data.decode())
     return b'{"content":[{"type":"text","text":%b}],"structuredContent":%b}' % (text, data)
 
@@ -70,7 +69,7 @@ def blocks(result: "Result", op: str, version: str) -> list[Block]:
         case "text":
             given = [_text(result.value)]
         case _:
-            given = [_text(wire.dumps(result.value))]
+            given = [_text(result.data.decode())]
     return [_known_in(version, block, uri) for block in given]
 
 
@@ -84,7 +83,7 @@ def contents(result: "Result", uri: str) -> list[dict[str, Any]]:
         case "text":
             body = {"text": result.value}
         case _:
-            body = {"text": wire.dumps(result.value)}
+            body = {"text": result.data.decode()}
     return [{"uri": uri, "mimeType": result.media_type, **body}]
 
 

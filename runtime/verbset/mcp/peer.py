@@ -9,7 +9,8 @@ from typing import Any
 from verbset import wire
 from verbset.call import Call, CannotAsk, Chunk, Event, Peer, Progress, Question, Suspended
 from verbset.dispatch.confirmation import CONFIRMATION
-from verbset.dispatch.signing import LIFETIME_SECONDS, Signer
+from verbset.dispatch.dispatcher import Dispatcher
+from verbset.dispatch.signing import LIFETIME_SECONDS
 from verbset.errors import Declined
 from verbset.mcp import protocol
 from verbset.mcp.protocol import INVALID_PARAMS, RpcError
@@ -96,14 +97,14 @@ class HandshakePeer(_Client):
 class ModernPeer(_Client):
     """A question ends the call. The client repeats it with the answers, and our signed state."""
 
-    def __init__(self, request: Request, call: Call, signer: Signer) -> None:
+    def __init__(self, request: Request, call: Call, dispatcher: Dispatcher) -> None:
         message = request.message
         level = message.meta.get(protocol.LOG_LEVEL_KEY)
         super().__init__(request, None if level is None else protocol.require_log_level(level))
 
         # As the client sent it, whatever is added to it later. Holding `call` would make a cycle.
-        self._call = Call(call.op, call.arguments, call.surface, call.caller)
-        self._signer = signer
+        self._sent = call.op, call.arguments, call.surface, call.caller
+        self._dispatcher = dispatcher
         self._open: dict[str, Question] = {}
         is_repeat = "requestState" in message.params or "inputResponses" in message.params
         self._answers = self._recall() if is_repeat else {}
@@ -122,10 +123,11 @@ class ModernPeer(_Client):
 
     def input_required(self) -> dict[str, Any]:
         state = {"answers": self._answers, "asked": [*self._open]}
+        token = self._dispatcher.signer.sign(self._purpose, Call(*self._sent), state, time.time())
         return {
             "resultType": "input_required",
             "inputRequests": {key: question._asdict() for key, question in self._open.items()},
-            "requestState": self._signer.sign(self._purpose, self._call, state, time.time()),
+            "requestState": token,
         }
 
     def _recall(self) -> dict[str, Any]:
@@ -136,7 +138,7 @@ class ModernPeer(_Client):
             return {key: own for key, own in given.items() if not key.startswith(CONFIRMATION)}
 
         token = message.text("requestState")
-        state = self._signer.verify(self._purpose, self._call, token, time.time())
+        state = self._dispatcher.signer.verify(self._purpose, Call(*self._sent), token, time.time())
         if state is None:
             raise RpcError(INVALID_PARAMS, _STALE)
         return {**state["answers"], **{key: given[key] for key in state["asked"] if key in given}}

@@ -49,7 +49,7 @@ class Reply:
         self._is_open = True
         self._exchange = exchange
         self._pulse = pulse
-        self._writing = asyncio.Lock()
+        self._writing: asyncio.Lock | None = None
         self._nudge: asyncio.Task[None] | None = None
 
     def __enter__(self) -> Self:
@@ -94,6 +94,7 @@ class Reply:
         return was_open
 
     async def _write(self, data: bytes) -> None:
+        self._writing = self._writing or asyncio.Lock()
         async with self._writing:
             if not self._is_open:
                 return
