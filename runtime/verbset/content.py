@@ -7,9 +7,12 @@ from verbset.fields import MISSING, AnyOf, Bytes, Json, Model, Number, Tagged, w
 __all__ = ["Audio", "BlobResource", "Block", "Image", "Link", "Resource", "Text", "TextResource"]
 
 
-class _Block(Model):
-    annotations: dict[str, Json] | MISSING = MISSING
+class _Part(Model):
     meta: Annotated[dict[str, Json] | MISSING, wire("_meta")] = MISSING
+
+
+class _Block(_Part):
+    annotations: dict[str, Json] | MISSING = MISSING
 
 
 class Text(_Block):
@@ -37,15 +40,16 @@ class Link(_Block):
     description: str | MISSING = MISSING
     mime_type: Annotated[str | MISSING, wire("mimeType")] = MISSING
     size: Number | MISSING = MISSING
+    icons: list[dict[str, Json]] | MISSING = MISSING
 
 
-class TextResource(Model):
+class TextResource(_Part):
     uri: str
     text: str
     mime_type: Annotated[str | MISSING, wire("mimeType")] = MISSING
 
 
-class BlobResource(Model):
+class BlobResource(_Part):
     uri: str
     blob: Bytes
     mime_type: Annotated[str | MISSING, wire("mimeType")] = MISSING

@@ -5,16 +5,26 @@ Only a type checker reads this module.
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Protocol
+
+from typing_extensions import TypeVar
 
 from verbset.context import Context, SyncContext
 
 Args = TypeVar("Args")
 Returns = TypeVar("Returns")
 State = TypeVar("State")
+Item_co = TypeVar("Item_co", covariant=True, default=Any)
 
 Object = Mapping[str, Any]
-Array = list[Any]
+
+
+class Array(Protocol[Item_co]):
+    """A list, which unlike `list` may have items of a narrower type."""
+
+    def __iter__(self) -> Iterator[Item_co]: ...
+    def reverse(self) -> None: ...
+
 
 _Pieces = bytes | Iterator[bytes] | AsyncIterator[bytes]
 

@@ -62,7 +62,7 @@ def _method(classes: Classes, op: Op, needed: Imports, checked: Imports) -> Meth
         others = names.unused("others", attributes.values())
         parameters.insert(1, "/")
         parameters.append(after(f"**{others}: ", annotator.plain(Scalar("any"))))
-        given = Group("{", (f"**{others}", *entries), "}") if fields else others
+        given = Group("{", (*entries, f"**{others}"), "}") if fields else others
 
     returns = source.flat(result_annotation(op, annotator, checked))
     return Method(

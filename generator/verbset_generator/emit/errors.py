@@ -27,5 +27,7 @@ def _error(module: Module, error: Error) -> Class:
         members["data_type"] = module.annotator.exact(error.data)
 
     body = [Statement(after(f"{name} = ", value)) for name, value in members.items()]
+    if error.data is not None:
+        body.append(Statement(after("data: ", members["data_type"])))
     base = module.imports.name("verbset.errors", "OpError")
     return Class(names.class_name(error.code), base, "", body)

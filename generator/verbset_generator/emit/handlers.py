@@ -60,5 +60,10 @@ def _returns(classes: Classes, op: Op, imports: Imports) -> Code:
     if "object" in kinds:
         accepted.append(imports.name("verbset.signature", "Object"))
     if "array" in kinds:
-        accepted.append(imports.name("verbset.signature", "Array"))
+        array: Code = imports.name("verbset.signature", "Array")
+        item = op.returns and reading.item_type(classes.spec, op.returns)
+        if item and reading.reads(classes.spec, item) == "object":
+            items = [annotator.plain(item), imports.name("verbset.signature", "Object")]
+            array = subscript(source.flat(array), union(items))
+        accepted.append(array)
     return union(accepted)

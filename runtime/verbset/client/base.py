@@ -39,6 +39,8 @@ class BaseClient:
         `token` is a bearer token, or a function that gives the current one for each call.
         """
         self._options = Options(token=token, headers=headers)
+        self._entered: list[BaseClient] = []
+        """Shared with what `with_options` gives. The last to leave closes the backend."""
         if url is not None:
             from verbset.client.remote import Remote
 
@@ -52,10 +54,13 @@ class BaseClient:
 
     async def __aenter__(self) -> Self:
         await self._backend.open()
+        self._entered.append(self)
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._backend.close()
+        del self._entered[-1:]
+        if not self._entered:
+            await self._backend.close()
 
     def with_options(
         self,
@@ -74,7 +79,7 @@ class BaseClient:
             "on_note": on_note,
             "on_chunk": on_chunk,
             "token": token,
-            "headers": headers,
+            "headers": {**(self._options.headers or {}), **(headers or {})},
         }
         changes = {name: value for name, value in given.items() if value is not None}
         client = copy(self)

@@ -1,46 +1,34 @@
 """A server's JSON as the Python values that the same call gives in process."""
 
+from copy import deepcopy
+from functools import reduce
 from importlib import import_module
+from operator import getitem
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from verbset.declarations import Application
-from verbset.errors import BUILT_IN, OpError, OpFailed
-from verbset.fields import Model, OpenModel, adapter, faults
+from verbset.errors import BUILT_IN, UNKNOWN, OpError, OpFailed
+from verbset.fields import adapter, faults
 
 _STANDARD = ("type", "code", "status", "title", "detail")
 
 
 def typed(reader: TypeAdapter[Any], value: Any) -> Any:
-    try:
-        return reader.validate_python(value)
-    except ValidationError:
-        pass
+    """A newer server may have added fields, which are dropped from the branch that fits best."""
+    while True:
+        try:
+            return reader.validate_python(value)
+        except ValidationError as error:
+            added = {path for path, detail in faults.of(error) if detail == UNKNOWN}
+            if not added:
+                detail = faults.of_result(error)
+                raise OpFailed(f"The answer does not match this client's spec: {detail}") from None
 
-    # A newer server may have added fields. The exact reading goes first, since with further fields
-    # allowed an earlier branch of a union can take what was meant for a later one.
-    try:
-        read = reader.validate_python(value, extra="allow")
-    except ValidationError as error:
-        detail = faults.of_result(error)
-        raise OpFailed(f"The server's answer does not match this client's spec: {detail}") from None
-
-    _drop_added(read)
-    return read
-
-
-def _drop_added(value: Any) -> None:
-    """pydantic's `extra="ignore"` would also empty the objects that the spec leaves open."""
-    if isinstance(value, Model):
-        if not isinstance(value, OpenModel):
-            value.model_fields_set.intersection_update(type(value).model_fields)
-            value.__pydantic_extra__ = None
-        value = vars(value)
-
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            _drop_added(item)
+        value = deepcopy(value)
+        for *steps, name in added:
+            del reduce(getitem, steps, value)[name]
 
 
 def error(app: Application, document: dict[str, Any]) -> OpError:

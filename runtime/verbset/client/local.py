@@ -3,6 +3,7 @@
 from typing import Any
 
 from verbset.call import Call, Result
+from verbset.client import documents
 from verbset.client.options import Options
 from verbset.declarations import Application
 from verbset.dispatch.dispatcher import Dispatcher
@@ -30,4 +31,4 @@ class Local:
             raise
 
     def typed(self, op: str, value: Any) -> Any:
-        return self._dispatcher.load(op).returns.validate_python(value)
+        return documents.typed(self._dispatcher.load(op).returns, value)

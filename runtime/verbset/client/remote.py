@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import quote, urlsplit
 
 import aiohttp
+from multidict import CIMultiDict
 from pydantic import TypeAdapter
 
 from verbset import wire
@@ -143,13 +144,16 @@ def _session() -> aiohttp.ClientSession:
 
 
 async def _headers(options: Options) -> dict[str, str]:
-    headers = {"Content-Type": "application/json", **(options.headers or {})}
+    headers = CIMultiDict({"Content-Type": "application/json"})
+    for name, value in (options.headers or {}).items():
+        headers[name] = value  # In any case, the later one wins.
+
     token = options.token() if callable(options.token) else options.token
     token = await token if isawaitable(token) else token
     if token is not None:
         # A token that was read from a file ends in a line break.
         headers["Authorization"] = f"Bearer {token.strip()}"
-    return headers
+    return dict(headers)
 
 
 async def _lines(content: aiohttp.StreamReader) -> AsyncIterator[bytes]:

@@ -36,7 +36,8 @@ class Feed:
                 if self._latest is None:
                     self._events.append(event)
             elif waiting < _STALLED or not isinstance(event, Note):
-                self._events.append(event)
+                self._events += [self._latest, event] if self._latest else [event]
+                self._latest = None
 
             if not self._awake:
                 self._awake = True

@@ -25,7 +25,9 @@ class Lifespan:
             return self._state
 
         if self._opened is None:
+            # Both anew, since a client may be used in one event loop after another.
             self._opened = asyncio.get_running_loop().create_future()
+            self._closing = asyncio.Event()
             self._holder = asyncio.create_task(self._hold(self._reference, self._opened))
         await asyncio.shield(self._opened)
         return self._state
@@ -56,7 +58,6 @@ class Lifespan:
             opened.set_exception(error)
         finally:
             opened.cancel()
-            self._closing.clear()
             self._is_open, self._opened, self._state = False, None, None
 
     async def _enter(self, opener: Any, stack: AsyncExitStack) -> Any:

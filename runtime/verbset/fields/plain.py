@@ -11,15 +11,21 @@ from verbset.fields.formats import write_duration
 from verbset.fields.scalars import write_bytes, write_moment
 
 
-def to_plain(value: Any) -> Any:
+def to_plain(value: Any, *, keep_models: bool = False) -> Any:
     """What has no JSON form is left as it is, for validation to refuse in its place."""
     match value:
+        case BaseModel() if keep_models:
+            _wire_names(type(value))  # This builds it, so that it can write itself.
         case BaseModel():
             return to_plain(properties(value))
         case dict():
-            return {name: to_plain(item) for name, item in value.items() if item is not MISSING}
+            return {
+                name: to_plain(item, keep_models=keep_models)
+                for name, item in value.items()
+                if item is not MISSING
+            }
         case list() | tuple():
-            return [to_plain(item) for item in value]
+            return [to_plain(item, keep_models=keep_models) for item in value]
         case date() | time():
             return write_moment(value)
         case timedelta():

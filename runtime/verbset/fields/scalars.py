@@ -19,14 +19,15 @@ _EXACT_IN_FLOAT = 2**53
 _DEEPEST_JSON = 250
 
 
-def json_serializer(write: Callable[[Any], Any]) -> core_schema.SerSchema:
-    return core_schema.plain_serializer_function_ser_schema(write, when_used="json")
-
-
-def _plain(read: Callable[[Any], Any], write: Callable[[Any], Any] | None) -> GetPydanticSchema:
-    serialization = write and json_serializer(write)
+def _plain(
+    read: Callable[[Any], Any], write: Callable[[Any], Any] | None, **described: str
+) -> GetPydanticSchema:
+    """`described` is for pydantic's own `model_json_schema`, which FastAPI calls."""
+    serialization = write and core_schema.plain_serializer_function_ser_schema(
+        write, when_used="json"
+    )
     schema = core_schema.no_info_plain_validator_function(read, serialization=serialization)
-    return GetPydanticSchema(lambda *_: schema.copy())
+    return GetPydanticSchema(lambda *_: schema.copy(), lambda *_: dict(described))
 
 
 def _whole(value: Any) -> Any:
@@ -75,7 +76,7 @@ def _formatted(name: str, kind: type, write: Callable[[Any], str]) -> GetPydanti
             raise refusal(f"must be {rule.noun}")
         return value if isinstance(value, kind) else parsed
 
-    return _plain(read, write)
+    return _plain(read, write, type="string", format=name)
 
 
 def write_moment(value: date | time) -> str:
@@ -87,9 +88,9 @@ def write_bytes(value: bytes) -> str:
 
 
 Integer = Annotated[int, BeforeValidator(_whole)]
-Number = Annotated[float, _plain(_number, None)]
+Number = Annotated[float, _plain(_number, None, type="number")]
 Json = Annotated[Any, BeforeValidator(_json)]
-Bytes = Annotated[bytes, _plain(_bytes, write_bytes)]
+Bytes = Annotated[bytes, _plain(_bytes, write_bytes, type="string", contentEncoding="base64")]
 Date = Annotated[date, _formatted("date", date, write_moment)]
 DateTime = Annotated[datetime, _formatted("date-time", datetime, write_moment)]
 Time = Annotated[time, _formatted("time", time, write_moment)]

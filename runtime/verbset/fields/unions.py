@@ -10,7 +10,6 @@ from pydantic_core import CoreSchema, core_schema
 from verbset.errors import Fault
 from verbset.fields import faults, memory
 from verbset.fields.plain import properties, to_plain
-from verbset.fields.scalars import json_serializer
 
 
 class AnyOf:
@@ -32,7 +31,9 @@ class AnyOf:
         # pydantic would let the first branch that does not object write the value, and `any`
         # objects to nothing: it writes bytes as text.
         reporting = _reporting(schema, self._explain)
-        reporting["serialization"] = json_serializer(to_plain)
+        reporting["serialization"] = core_schema.wrap_serializer_function_ser_schema(
+            _write, schema=core_schema.any_schema(), when_used="json"
+        )
         return reporting
 
     def _explain(self, value: Any, found: list[Fault]) -> list[Fault]:
@@ -76,6 +77,11 @@ class Tagged:
         if self._tag not in value:
             return [Fault((self._tag,), faults.REQUIRED)]
         return [Fault((self._tag,), faults.expected(list(self._branch), value[self._tag]))]
+
+
+def _write(value: Any, by_its_own_type: core_schema.SerializerFunctionWrapHandler) -> Any:
+    # Models are left to pydantic, which applies `exclude` and the like inside them.
+    return by_its_own_type(to_plain(value, keep_models=True))
 
 
 def _reporting(

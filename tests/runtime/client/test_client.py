@@ -147,6 +147,15 @@ async def test_a_token_is_asked_for_at_each_call(api, other_server):
     assert sent == ["Bearer one", "Bearer two", "Bearer three"]
 
 
+async def test_further_headers_join_those_that_a_client_has(api, other_server):
+    url = await other_server(lambda: web.Response(text="Open"))
+    client = api.Client(url, headers={"X-Key": "a", "X-Trace": "b"})
+    await client.with_options(headers={"x-trace": "c"}).notice()
+
+    sent = other_server.requests[0].headers
+    assert (sent["X-Key"], sent.getall("X-Trace")) == ("a", ["c"])
+
+
 async def test_a_newer_server_breaks_nothing(api, other_server):
     url = await other_server(lambda: web.json_response({"id": 1, "label": "a", "weight": 3}))
     crate = await api.Client(url).get_crate(id=1)

@@ -15,6 +15,8 @@ RIGHT = {
     "in_loop": "async def in_loop(args: m.InLoopArgs, ctx: Context[Store]) -> m.Count",
     "in_thread": "def in_thread(args: m.InThreadArgs, ctx: SyncContext[Store]) -> m.Count",
     "plain": "def plain(args: m.PlainArgs, ctx: SyncContext) -> dict[str, int]",
+    "models": "def models(args: m.ModelsArgs, ctx: SyncContext) -> list[m.Count]",
+    "dicts": "def dicts(args: m.DictsArgs, ctx: SyncContext) -> list[dict[str, int]]",
     "pieces": "async def pieces(args: m.PiecesArgs, ctx: Context) -> AsyncIterator[bytes]",
 }
 WRONG = {
@@ -24,6 +26,7 @@ WRONG = {
     "other_state": "def other_state(args: m.OtherStateArgs, ctx: SyncContext[int]) -> m.Count",
     "other_context": "def other_context(args: m.OtherContextArgs, ctx: Context[Store]) -> m.Count",
     "no_context": "def no_context(args: m.NoContextArgs) -> m.Count",
+    "others": "def others(args: m.OthersArgs, ctx: SyncContext) -> list[m.OthersArgs]",
     "yields": "async def yields(args: m.YieldsArgs, ctx: Context) -> AsyncIterator[bytes]",
 }
 
@@ -53,6 +56,7 @@ def app(tmp_path_factory):
         "lifespan": "typed_handlers:open_store",
         "types": {"Count": {"properties": {"total": "integer"}}},
         "ops": ops
+        | dict.fromkeys(["models", "dicts", "others"], op | {"returns": {"items": "Count"}})
         | {"pieces": op | {"returns": {"type": "bytes", "contentMediaType": "image/png"}}},
     }
 

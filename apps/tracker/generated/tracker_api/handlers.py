@@ -45,7 +45,7 @@ if TYPE_CHECKING:
         tracker.handlers.get_issue,
         LIFESPAN,
     )
-    Signature[ListIssuesArgs, list[Issue] | Array]().check(
+    Signature[ListIssuesArgs, list[Issue] | Array[Issue | Object]]().check(
         tracker.handlers.list_issues,
         LIFESPAN,
     )
