@@ -239,6 +239,7 @@ def test_a_name_that_passes_to_another_op():
     [
         ("string", "", "cli: {name: go all}", ["cli: shop go"]),
         ("integer", "", "cli: {name: go all}", []),
+        ("string", "", "cli: {name: go all now}", []),
         ("string", "http: 'GET /x/{a}'", "http: GET /x/all", ["http: GET /x/{a}"]),
         ("integer", "http: 'GET /x/{a}'", "http: GET /x/all", []),
         ("string", "http: 'GET /x/{a}'", "http: POST /x/all", []),
@@ -275,11 +276,20 @@ def test_an_argument_that_rests_on_a_setting_with_no_value(old, value, breaks):
 def test_a_header_breaks_only_the_tool():
     old, new = load(argument()), load(argument("x-mcp-header: A"))
     assert (broken(old, new), broken(new, old)) == (["mcp: tool go"], [])
+    assert broken(load(), new) == broken(new, load(argument("x-mcp-header: a"))) == []
 
 
 def test_a_wider_type_breaks_the_flag_that_it_reads_otherwise():
     assert broken(load("args: {a: string}"), load("args: {a: any}")) == ["cli: shop go --a"]
     assert broken(load("args: {a: integer}"), load("args: {a: number}")) == []
+
+    day = "{type: string, format: date}"
+    assert (
+        broken(load(f"args: {{a: {day}}}"), load(f"args: {{a: {{anyOf: [{day}, integer]}}}}")) == []
+    )
+
+    routed = "cli: false, http: 'POST /{a}', args: {a: %s}"
+    assert broken(load(routed % "string"), load(routed % "any")) == ["http: POST /{a}"]
 
 
 @pytest.mark.parametrize("path", ["schema", "apps/tracker/schema", "tests/parity/app/spec.yaml"])

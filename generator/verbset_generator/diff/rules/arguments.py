@@ -18,7 +18,7 @@ def types(pair: Pair) -> Iterator[Finding]:
     for change in comparison.of(pair.old.args, pair.new.args):
         # The arguments as a whole are keywords in Python, whatever their class.
         if change.path or not change.only_python:
-            yield finding(_givers(pair, change.path), "args", comparison, change)
+            yield finding(givers(pair, change.path), "args", comparison, change)
 
 
 def groups(pair: Pair) -> Iterator[Finding]:
@@ -40,7 +40,7 @@ def groups(pair: Pair) -> Iterator[Finding]:
 
 def reaches(pair: Pair) -> Iterator[Finding]:
     for old, new in kept_arguments(pair):
-        subject = _givers(pair, (old.name,))._replace(place=new.place)
+        subject = givers(pair, (old.name,))._replace(place=new.place)
         was_remote, is_remote = old.reaches("http"), new.reaches("http")
         if was_remote and not is_remote:
             message = f"args.{old.name} now has {new.reach} reach"
@@ -53,7 +53,7 @@ def settings(pair: Pair) -> Iterator[Finding]:
     for old, new in kept_arguments(pair):
         if old.setting and old.setting != new.setting:
             message = f"args.{old.name} no longer falls back to the setting {old.setting}"
-            subject = _givers(pair, (old.name,))._replace(place=new.place)
+            subject = givers(pair, (old.name,))._replace(place=new.place)
             yield subject.breaking("fallback_changed", message)
 
     needed = {own.name for own in pair.old_spec.arguments(pair.old) if own.required}
@@ -61,19 +61,21 @@ def settings(pair: Pair) -> Iterator[Finding]:
         setting = pair.new_spec.settings.get(new.setting or "")
         if setting and setting.field.default is ABSENT and new.required and new.name not in needed:
             message = f"args.{new.name} is now required, unless the setting {new.setting} is set"
-            subject = _givers(pair, (new.name,))._replace(place=new.place)
+            subject = givers(pair, (new.name,))._replace(place=new.place)
             yield subject.breaking("field_required", message)
 
 
 def headers(pair: Pair) -> Iterator[Finding]:
     before = _headers(pair.old_spec, pair.old)
-    for name, path in _headers(pair.new_spec, pair.new) - before:
-        message = f"over HTTP, args.{'.'.join(path)} must now be repeated in Mcp-Param-{name}"
-        yield pair.by("tool").breaking("header_added", message)
+    kept = {old.name for old, _ in kept_arguments(pair)}
+    for path, name in _headers(pair.new_spec, pair.new).items():
+        if path[0] in kept and before.get(path, "").lower() != name.lower():
+            message = f"over HTTP, args.{'.'.join(path)} must now be repeated in Mcp-Param-{name}"
+            yield pair.by("tool").breaking("header_added", message)
 
 
-def _headers(spec: Spec, op: Op) -> set[tuple[str, tuple[str, ...]]]:
-    return set(header_paths(input_schema(spec, op)))
+def _headers(spec: Spec, op: Op) -> dict[tuple[str, ...], str]:
+    return {path: name for name, path in header_paths(input_schema(spec, op))}
 
 
 def kept_arguments(pair: Pair) -> list[tuple[Field, Field]]:
@@ -81,7 +83,7 @@ def kept_arguments(pair: Pair) -> list[tuple[Field, Field]]:
     return [(own, now[own.name]) for own in pair.old_spec.arguments(pair.old) if own.name in now]
 
 
-def _givers(pair: Pair, path: tuple[str, ...]) -> Subject:
+def givers(pair: Pair, path: tuple[str, ...]) -> Subject:
     """Those who could give this part of the arguments, with its flag and its Python name."""
     fields = {own.name: own for own in pair.old_spec.arguments(pair.old)}
     if not path or path[0] not in fields:

@@ -32,15 +32,6 @@ def positions(pair: Pair) -> Iterator[Finding]:
             yield subject.breaking("position_changed", f"{name} is now {now}")
 
 
-def readings(pair: Pair) -> Iterator[Finding]:
-    for old, new in _kept(pair):
-        was, now = ({*own.reads.split()} - {"null"} for own in (old, new))
-        if "string" in was and not old.choices and now > was:
-            gained = " or ".join(sorted(now - was))
-            message = f"text for {'.'.join(old.path)} that looks like a JSON {gained} is now one"
-            yield _typists(pair, old, old.spellings[0]).breaking("flag_changed", message)
-
-
 def _kept(pair: Pair) -> list[tuple[Flag, Flag]]:
     if not pair.by("command").uses:
         return []

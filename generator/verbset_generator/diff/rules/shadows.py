@@ -37,8 +37,12 @@ def _command(spec: Spec, op: Op, old: Entrance, new: str) -> Values | None:
     if not new.startswith(f"{old.key} "):
         return None
 
-    positionals = [own.name for own in spec.arguments(op) if own.positional]
-    return dict(zip(positionals, new.removeprefix(old.key).split(), strict=False))
+    words = new.removeprefix(old.key).split()
+    positionals = [own for own in spec.arguments(op) if own.positional]
+    takes_more = any(reading.item_type(spec, own.type) for own in positionals)
+    if len(words) > len(positionals) and not takes_more:
+        return None
+    return {own.name: word for own, word in zip(positionals, words, strict=False)}
 
 
 def _route(spec: Spec, op: Op, old: Entrance, new: str) -> Values | None:
