@@ -77,6 +77,8 @@ def test_files_read_alike_however_they_were_saved(corpus, suffix):
         ("é b.txt", "A", "é b.txt", "A"),
         ("a.xhtml", f'{XHTML}<title/><script src="a"/><p>A<br/>B', "a.xhtml", "A\nB"),
         ("a.xhtml", f"<?xml encoding='latin1'?>{XHTML}<p>é".encode("latin1"), "a.xhtml", "é"),
+        ("a.xhtml", f"<?xml encoding='UTF-16'?>{XHTML}<p>é", "a.xhtml", "é"),
+        ("a.html", "A<center>B</center><figcaption>C</figcaption>", "a.html", "A\nB\nC"),
         ("a.xhtml", f"<?xml encoding='unheard'?>{XHTML}<p>é", "a.xhtml", "é"),
     ],
 )
@@ -331,3 +333,18 @@ def test_a_folder_that_has_gone_is_a_problem_until_it_is_back(corpus):
 def test_files_of_other_formats_are_counted(corpus):
     corpus.follow(corpus.write({"a.docx": "", "b.DOCX": "", "c.png": "", ".d": ""}))
     assert "passed over: 3 (2 .docx, 1 .png)" in corpus.run("discover").stderr
+
+
+def test_the_last_readable_version_stays_while_a_file_is_broken(corpus, pdf):
+    corpus.follow(corpus.write({"a.pdf": pdf("herring")}))
+
+    corpus.write({"a.pdf": pdf("cod")[:200]})
+    for _ in range(2):
+        corpus.call("run")
+        assert corpus.found("herring") == ["a.pdf"]
+        assert corpus.call("list", problems=True)["total"] == 1
+
+    corpus.write({"a.pdf": pdf("cod")})
+    corpus.call("run")
+    assert (corpus.found("herring"), corpus.found("cod")) == ([], ["a.pdf"])
+    assert corpus.call("list", problems=True)["total"] == 0

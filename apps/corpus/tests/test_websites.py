@@ -148,3 +148,17 @@ def test_max_pages_ends_a_crawl_and_can_be_raised(corpus, site):
     assert report["collected"] == 3
     assert "--max-pages" in problems(report, site)["/0"]
     assert corpus.follow(f"{site.url}/0", max_pages=5)["collected"] == 2
+
+
+def test_a_page_leads_on_as_it_does_in_a_browser(corpus, site, pdf):
+    download = {"Content-Type": "x/y", "Content-Disposition": 'attachment; filename="a.pdf"'}
+    site.pages = {
+        "/": """<meta http-equiv=Refresh content="0; URL='/frames'">""",
+        "/frames": "<frameset><frame src=/inner></frameset>",
+        "/inner": '<html xmlns="http://www.w3.org/1999/xhtml"><a href=/docs/>a</a>'
+        + linking("/get?\nid=3"),
+        "/docs/": "cod",
+        "/get?id=3": (200, download, pdf("cod")),
+    }
+    corpus.follow(site.url)
+    assert sorted(corpus.found("cod")) == ["", "get?id=3"]

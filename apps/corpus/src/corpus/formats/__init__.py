@@ -24,7 +24,7 @@ _BY_MEDIA_TYPE = {
 }
 
 _LONGEST_HEADING = 200
-_BLANK = "It has no text. If a script writes its text, save the page from a browser."
+_BLANK = "It has no text of its own, and no script is run."
 _GARBLED = "Some characters were lost: it is neither UTF-8 nor in an encoding that it declares."
 
 # Controls and lone surrogates, which a PDF's fonts can yield and SQLite cannot hold.

@@ -20,6 +20,7 @@ _GAPS = {
     **dict.fromkeys(["p", "ul", "ol", "dl", "table", "blockquote", "figure", "hr"], "\n\n"),
     **dict.fromkeys(["div", "section", "article", "aside", "header", "footer", "address"], "\n"),
     **dict.fromkeys(["li", "dt", "dd", "tr", "br", "caption", "summary", "option"], "\n"),
+    **dict.fromkeys(["center", "figcaption", "legend", "fieldset", "details", "form"], "\n"),
     **dict.fromkeys(["td", "th"], " "),
 }
 _STRENGTH = ["", " ", "\n", "\n\n"]
@@ -31,17 +32,23 @@ _CONTAINER = re.compile(
     re.IGNORECASE,
 )
 
+_REFRESH = re.compile(r"""url\s*=\s*["']?([^"']+)""", re.IGNORECASE)
 _XHTML = b"http://www.w3.org/1999/xhtml"
-_EMPTY_ELEMENT = re.compile(rb"<(?!br\b)(\w++)([^<>]*)/>")
-_XML_ENCODING = re.compile(rb"<\?xml[^>]*encoding=[\"']([\w-]+)")
+_EMPTY_ELEMENT = re.compile(rb"<(?!br\b)(\w++)((?:[^<>]*[\"'\s])?)/>")
+_XML_ENCODING = re.compile(rb"<\?xml[^>]*encoding=[\"'](?!(?i:utf))([\w-]+)")
 
 
 def links(content: bytes, charset: str | None) -> tuple[str, list[str]]:
     """The page's `base`, which is empty if it has none, and the targets of its links."""
     page = _parse(content, charset)
     bases = [node.attributes["href"] for node in page.css("base[href]")]
-    targets = (node.attributes["href"] for node in page.css("a[href], area[href]"))
-    distinct = dict.fromkeys(target.strip().partition("#")[0] for target in targets if target)
+    targets = [node.attributes["href"] for node in page.css("a[href], area[href]")]
+    targets += [node.attributes["src"] for node in page.css("frame[src], iframe[src]")]
+    for node in page.css("meta[http-equiv=refresh i][content]"):
+        targets += _REFRESH.findall(node.attributes["content"] or "")
+
+    unbroken = (re.sub("[\t\n\r]", "", target) for target in targets if target)
+    distinct = dict.fromkeys(target.strip().partition("#")[0] for target in unbroken)
     return next(filter(None, bases), ""), list(distinct)
 
 

@@ -5,6 +5,7 @@ import mimetypes
 import time
 from collections import deque
 from dataclasses import dataclass, field
+from email.message import Message
 from http import HTTPStatus
 from urllib.parse import urlsplit
 
@@ -93,7 +94,9 @@ def _download(run: Run, source: Source, url: str, stamp: str | None) -> Fetched 
             return None
 
         media_type = response.headers.get("content-type", "").partition(";")[0].strip().lower()
-        suffix = formats.suffix_of(response.url.path, media_type)
+        named = Message()
+        named["content-disposition"] = response.headers.get("content-disposition", "")
+        suffix = formats.suffix_of(named.get_filename(response.url.path), media_type)
         if suffix is None:
             raise Problem(_OTHER_FORMAT)
         content = web.body(response)

@@ -7,6 +7,15 @@ from corpus import formats
 from corpus.problems import Problem
 from corpus.stages.run import Run
 
+# With no stamp, the next check fetches it again.
+_KEEP_LAST_READABLE = """
+    UPDATE documents SET hash = readable.hash, stamp = NULL, problem = :problem
+    FROM (SELECT source, url, hash, max(collected_at) FROM versions JOIN texts USING (hash)
+        WHERE hash != :hash AND url IN (SELECT url FROM documents WHERE hash = :hash)
+        GROUP BY source, url) AS readable
+    WHERE documents.hash = :hash
+        AND (documents.source, documents.url) = (readable.source, readable.url)"""
+
 
 def extract(run: Run, rebuild: bool = False) -> None:
     if rebuild:
@@ -43,6 +52,7 @@ def _extract_one(run: Run, original: Row) -> None:
             "UPDATE originals SET state = 'broken', problem = ? WHERE hash = ?",
             [problem, hash],
         )
+        run.sql.execute(_KEEP_LAST_READABLE, {"hash": hash, "problem": problem})
         return
 
     run.sql.execute(
