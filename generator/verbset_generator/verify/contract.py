@@ -22,6 +22,10 @@ class Contract:
         self._published = input_schema(spec, op)
         self._validator = validator(self.schema)
         self._fields = spec.arguments(op)
+        self.has_secrets = any(
+            own.secret for own in (*self._fields, *(own.field for own in spec.settings.values()))
+        )
+        """If so, dispatch may hide part of an error's data, which derived values share."""
         self._fallbacks = {
             own.name: settings[own.setting] for own in self._fields if own.setting in settings
         }

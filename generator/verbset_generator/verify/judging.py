@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from verbset.errors import HIDDEN
 from verbset_generator.emit import names
 from verbset_generator.model import Scalar
 from verbset_generator.verify.contract import Contract, survives
@@ -111,6 +112,7 @@ def _outcome(contract: Contract, trial: Trial, answer: Answer) -> Iterator[Lapse
         wanted = {"code": error.code, "status": error.status, "title": error.title}
         data = answer.document.get("data")
         has_data = error.data is None or survives(spec, error.data, reply.value, data)
+        has_data |= contract.has_secrets and (data is None or HIDDEN in json.dumps(data))
         if not has_data or any(answer.document.get(name) != own for name, own in wanted.items()):
             yield Lapse("error", f"the document of {error.code} is not the spec's")
     elif answer.error is not None:

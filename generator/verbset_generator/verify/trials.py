@@ -70,8 +70,10 @@ def trials_of(contract: Contract, seed: int, others: int) -> list[Trial]:
     usual = trials[smallest]
     trials[largest] = replace(trials[largest], is_typical=True)
     trials[smallest] = replace(usual, tries_hidden=True, is_typical=True)
+    failing = [index for index, (own, _) in enumerate(results) if _exits_with_1(op, own)]
+    everywhere = [1, *failing[:1]]
     trials += [
-        replace(usual, note=f"its result, {case.note}", reply=own, once=index > 1)
+        replace(usual, note=f"its result, {case.note}", reply=own, once=index not in everywhere)
         for index, (own, case) in enumerate(results)
         if index
     ]
@@ -81,6 +83,10 @@ def trials_of(contract: Contract, seed: int, others: int) -> list[Trial]:
     if op.scopes:
         trials.append(replace(usual, note="without its scopes", has_scopes=False))
     return trials
+
+
+def _exits_with_1(op: Op, reply: Reply) -> bool:
+    return bool(op.cli and isinstance(reply.value, dict) and reply.value.get(op.cli.ok) is False)
 
 
 def size(value: Any) -> int:

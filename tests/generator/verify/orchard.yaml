@@ -10,6 +10,7 @@ mcp: {on_start: "nowhere:greet"}
 x-op: &op {reach: public, effect: write, description: Tend the trees.}
 
 errors:
+  locked: {data: {properties: {gate: string}}}
   frost: {status: 409, exit: 5}
 
 ops:
@@ -31,5 +32,8 @@ ops:
   other_status: {<<: *op, http: {route: POST /trees, status: 201}}
   other_schema: {<<: *op, args: {size: {enum: [dwarf, tall]}}}
   other_document: {<<: *op, args: {name: {type: string, maxLength: 5}}}
+  other_route: {<<: *op, http: POST /rows}
+  unjudged: {<<: *op, returns: {properties: {height: integer, ripe: boolean}}, cli: {ok: ripe}}
+  discreet: {<<: *op, args: {key: {type: string, secret: true}}, errors: [locked]}
   unlisted: *op
   sound: *op

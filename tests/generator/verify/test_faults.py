@@ -32,6 +32,8 @@ EDITS = [
     ("mcp/tools.json", r'"dwarf"', '"small"'),
     ("ops.json", r'"name": "unlisted"', '"name": "sound"'),
     ("openapi.json", r'"maxLength": 5', '"maxLength": 6'),
+    ("openapi.json", r'"/rows"', '"/lines"'),
+    ("cli/unjudged.py", r'ok="ripe"', "ok=None"),
 ]
 
 # The op, the kind of finding, the surfaces at fault and the smallest input.
@@ -51,6 +53,8 @@ FOUND = [
     ("other_schema", "schema", MCP, None),
     ("unlisted", "listing", {"http"}, None),
     ("other_document", "schema", {"http"}, {"name": "a" * 6}),
+    ("other_route", "listing", {"http"}, None),
+    ("unjudged", "form", {"cli flags"}, {}),
 ]
 
 
@@ -81,8 +85,8 @@ def test_a_sound_package_passes_without_any_of_its_own_code(tmp_path):
     done = verify(tmp_path)
 
     assert done.returncode == 0, done.stdout + done.stderr
-    assert done.stdout.startswith("Every surface agrees with the spec (17 ops")
-    assert "[17/17]" in done.stderr
+    assert done.stdout.startswith("Every surface agrees with the spec (20 ops")
+    assert "[20/20]" in done.stderr
     assert not (tmp_path / "imported").exists()
 
 

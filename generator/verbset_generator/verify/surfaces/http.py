@@ -135,6 +135,11 @@ class Named(_Http):
         yield from listings.compare_names("/openapi.json", ops, described)
 
         for name, op in ops.items():
+            if (route := op.route) is not None:
+                operation = openapi["paths"].get(route.path, {}).get(route.method.lower(), {})
+                if str(route.status) not in operation.get("responses", {}):
+                    lack = f"{route.method} {route.path}, with the status {route.status}"
+                    yield Mismatch(name, "listing", f"/openapi.json lacks {lack}")
             if described.get(name) is not None:
                 ours = schemas.input_schema(self.spec, op)
                 theirs = {"components": openapi.get("components", {}), **described[name]}
