@@ -49,6 +49,9 @@ def write(files: Mapping[str, str], folder: Path) -> None:
             if old.exists() and not folder.exists():
                 old.rename(folder)
 
+        for hidden in old.glob(".*"):
+            hidden.rename(folder / hidden.name)
+
 
 def write_files(files: Mapping[str, str], folder: Path) -> None:
     for parent in {name.rpartition("/")[0] for name in files}:
@@ -76,5 +79,6 @@ def _contents(folder: Path) -> dict[str, Path]:
     return {
         path.relative_to(folder).as_posix(): path
         for path in folder.rglob("*")
-        if path.is_file() and _LITTER.isdisjoint(path.relative_to(folder).parts)
+        if path.is_file() and _LITTER.isdisjoint(parts := path.relative_to(folder).parts)
+        if not parts[0].startswith(".")  # Such as `.env` and `.git`, which `write` keeps.
     }

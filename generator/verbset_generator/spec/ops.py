@@ -18,6 +18,7 @@ _MEDIA_TYPES = {
     "content": "application/json",
 }
 _MEDIA_TYPE = re.compile(r"[\w.+-]+/[\w.+-]+( *;[ -~]+)?", re.ASCII)
+_OTHER_CHARSET = re.compile(r'charset="?+(?!utf-?8)', re.IGNORECASE)
 
 
 class OpBuilder:
@@ -88,6 +89,10 @@ class OpBuilder:
             message = f"`{media_type}` is not a media type"
             hint = "Write a type and a subtype, such as `text/csv`."
             self._report.error(long_form.at("contentMediaType"), "invalid_value", message, hint)
+        elif kind == "text" and _OTHER_CHARSET.search(media_type):
+            hint = "Remove the charset, or return `bytes` that you encode yourself."
+            place = long_form.at("contentMediaType")
+            self._report.error(place, "invalid_value", "a `text` result is sent as UTF-8", hint)
 
         description = long_form.get("description", "").strip()
         return {"result": kind, "media_type": media_type, "result_description": description}

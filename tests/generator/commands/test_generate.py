@@ -100,6 +100,15 @@ def test_a_hand_written_file_in_the_package_is_not_deleted(name, tmp_path):
     assert contents(tmp_path) == before
 
 
+def test_what_is_hidden_at_the_top_of_the_package_is_kept(tmp_path):
+    mine = {".env": "KEY=1", ".git/HEAD": "ref"}
+    output.write_files({"__init__.py": OURS, **mine}, tmp_path)
+    output.write({"__init__.py": OURS}, tmp_path)
+
+    assert {name: (tmp_path / name).read_text() for name in mine} == mine
+    assert output.differences({"__init__.py": OURS}, tmp_path) == {}
+
+
 def test_watch_follows_the_spec_through_a_slip(verbset, edit):
     log = verbset.folder / "log"
     ops = verbset.folder / "generated" / "shelf_api" / "ops"
