@@ -72,6 +72,8 @@ def _read(own: Flag, value: Any, limits: Limits) -> Any:
 
     if own.repeats:
         return text.read_each(value, own.reads)
+    if isinstance(value, list):
+        return text.read_given(value, own.reads)
     return value if isinstance(value, bool) else text.read(value, own.reads)
 
 

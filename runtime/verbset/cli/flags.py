@@ -29,6 +29,11 @@ class Flag(NamedTuple):
     complete: str | None
     """A `module:function` that suggests values."""
 
+    @property
+    def gathers(self) -> bool:
+        """Whether it makes an array when repeated, as one that takes one value or many does too."""
+        return self.repeats or "array" in self.reads.split()
+
 
 def flag(
     *spellings: str,

@@ -77,7 +77,7 @@ class _FlagParser(ArgumentParser):  # type: ignore[misc]
         if own.negation:
             both = (*spellings, own.negation)
             return super().add_argument(*both, action=_Switch, nargs=0, const=own.negation, **given)
-        return super().add_argument(*spellings, action=_Value, const=own.repeats, **given)
+        return super().add_argument(*spellings, action=_Value, const=own.gathers, **given)
 
     def error(self, message: str) -> NoReturn:
         if found := re.match(r"argument (\S+): expected one argument", message):

@@ -56,7 +56,7 @@ def _layout(value: Any, width: int) -> RenderableType:
         return Text(_cell(value))
 
     facts = Table.grid(padding=(0, 2))
-    facts.add_column(style="bold", no_wrap=True)
+    facts.add_column(style="bold", overflow="fold")
     facts.add_column(overflow="fold")
     blocks: list[RenderableType] = []
     for name, item in value.items():

@@ -44,22 +44,12 @@ def _fit(value: Any, op: LoadedOp | None, call: Call) -> Any:
     try:
         plain = json.loads(_ENCODER.encode(value))
         if op is not None:
-            plain = _redacted(plain, Secrets(op.app, op, call))
+            plain = Secrets(op.app, op, call).redact_json(plain)
     except (ValueError, TypeError, RecursionError):
         return "[not JSON]"
 
     text = plain if isinstance(plain, str) else _ENCODER.encode(plain)
     return plain if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}…"
-
-
-def _redacted(value: Any, secrets: Secrets) -> Any:
-    if isinstance(value, dict):
-        return {secrets.redact(key): _redacted(own, secrets) for key, own in value.items()}
-    if isinstance(value, list):
-        return [_redacted(item, secrets) for item in value]
-
-    text = secrets.redact(str(value))
-    return value if text == str(value) else text
 
 
 def _quote(value: Any) -> str:

@@ -93,10 +93,10 @@ def _checked(error: OpError, op: LoadedOp | None, call: Call) -> OpError:
     secrets = Secrets(op.app, op, call)
     if error.data_type is not None:
         kind = adapter(error.data_type)
-        error.having(data=results.to_json(kind, error.data))
-        # A short secret may be part of an enum's word, say, where it is no disclosure.
-        with suppress(results.BrokenResult):
-            error.having(data=results.to_json(kind, secrets.redact_values(error.members["data"])))
+        data = secrets.redact_json(results.to_json(kind, error.data))
+        error.members.pop("data", None)
+        with suppress(results.BrokenResult):  # With a secret taken out, it may not fit its type.
+            error.having(data=results.to_json(kind, data))
     # Our own wording of faults echoes no value, and a short secret would only garble it.
     if "errors" not in error.members:
         error.detail = secrets.presentable(error.detail)

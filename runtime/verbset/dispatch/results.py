@@ -1,5 +1,6 @@
 """Holds a handler's result to the op's `returns`."""
 
+from contextlib import suppress
 from typing import Any
 
 import pydantic_core
@@ -15,12 +16,13 @@ class BrokenResult(Exception):
 
 
 def check(op: LoadedOp, value: Any) -> Result:
-    declared = op.declared
+    declared, encoded = op.declared, b""
     match declared.result:
         case "json" | "content":
             value = to_json(op.returns, value)
-            # A lone surrogate fails here, as in text, and not in a strict client's parser.
-            return Result(value, declared.result, declared.media_type, pydantic_core.to_json(value))
+            # Several times quicker than `wire`, which writes what is too deep or not UTF-8.
+            with suppress(pydantic_core.PydanticSerializationError):
+                encoded = pydantic_core.to_json(value)
         case "nothing" if value is None or value == {}:
             value = {}
         case "text" if isinstance(value, str):
@@ -29,7 +31,7 @@ def check(op: LoadedOp, value: Any) -> Result:
             pass
         case kind:
             raise BrokenResult(f"the op returns {kind}; its handler gave {type(value).__name__}")
-    return Result(value, declared.result, declared.media_type)
+    return Result(value, declared.result, declared.media_type, encoded)
 
 
 def to_json(adapter: TypeAdapter[Any], value: Any) -> Any:

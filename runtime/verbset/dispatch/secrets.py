@@ -10,6 +10,8 @@ from verbset.errors import HIDDEN
 
 # A shorter line of a secret, such as a closing brace, says nothing and occurs everywhere.
 _SHORTEST_LINE = 8
+# Nor does a shorter part of a secret object, such as the number of a database.
+_SHORTEST_PART = 4
 
 
 class Secrets:
@@ -30,25 +32,27 @@ class Secrets:
             text = text.replace(secret, HIDDEN).replace(repr(secret)[1:-1], HIDDEN)
         return text
 
-    def redact_values(self, value: Any) -> Any:
-        """A JSON value of the same shape, with no secret in its strings."""
+    def redact_json(self, value: Any) -> Any:
         if isinstance(value, dict):
-            return {name: self.redact_values(own) for name, own in value.items()}
+            return {self.redact(name): self.redact_json(own) for name, own in value.items()}
         if isinstance(value, list):
-            return [self.redact_values(own) for own in value]
-        return self.redact(value) if isinstance(value, str) else value
+            return [self.redact_json(own) for own in value]
+
+        text = self.redact(str(value))
+        return value if text == str(value) else text
 
     def presentable(self, text: str) -> str:
         """A text for people. A file's name may hold a lone surrogate, which clients refuse."""
         return self.redact(text).encode(errors="backslashreplace").decode()
 
 
-def _texts(value: Any) -> Iterator[str]:
-    pending = [value]
+def _texts(given: list[Any]) -> Iterator[str]:
+    pending = list(given)
     while pending:
         value = pending.pop()
         if isinstance(value, dict | list):
-            pending += value.values() if isinstance(value, dict) else value
+            parts = value.values() if isinstance(value, dict) else value
+            pending += (own for own in parts if len(str(own)) >= _SHORTEST_PART)
         elif value and not isinstance(value, bool):
             yield str(value)
             # The traceback of a task group puts a margin before each line.

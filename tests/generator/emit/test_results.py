@@ -29,7 +29,9 @@ SPEC = """
       Start: {properties: {eventType: {const: start}}}
       Stop: {properties: {eventType: {const: stop}}}
       Event: {oneOf: [Start, Stop]}
+      Tree: {properties: {name: string, kids: {items: Tree}}}
     ops:
+      tree: {reach: public, effect: read, args: {depth: integer, letter: integer}, returns: Tree}
       open: {reach: public, effect: read, returns: Open}
       labels: {reach: public, effect: read, returns: Labels}
       event:
@@ -40,6 +42,12 @@ SPEC = """
 """
 HANDLERS = """
     from giver_api import models
+
+    def tree(args, ctx):
+        own = {"name": chr(args.letter), "kids": []}
+        for _ in range(args.depth):
+            own = {"name": "", "kids": [own]}
+        return own
 
     def open(args, ctx): return models.Open(name="n", size=[1])
     def labels(args, ctx): return models.Labels(name="n", tone="red")
@@ -62,3 +70,13 @@ def test_a_tag_may_go_by_its_attribute_in_a_result_and_not_in_an_argument(giver)
 
     refused = giver.run("event", "--after", '{"event_type": "stop"}')
     assert "after.eventType: is required" in refused.stderr
+
+
+@pytest.mark.parametrize(
+    ("depth", "letter"), [(150, "a"), (0, "\udce9")], ids=["deep", "not UTF-8"]
+)
+def test_an_unusual_result_arrives_whole(giver, depth, letter):
+    tree = giver.json("tree", "--depth", depth, "--letter", ord(letter))
+    for _ in range(depth):
+        [tree] = tree["kids"]
+    assert tree == {"name": letter, "kids": []}

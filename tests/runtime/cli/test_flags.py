@@ -38,6 +38,8 @@ def read(workshop):
         ("--labels '[7, 8]'", {"labels": ["[7, 8]"]}),
         ("--no-labels", {"labels": []}),
         ("--grid [1] --grid [2,3]", {"grid": [[1], [2, 3]]}),
+        ("--some a", {"some": "a"}),
+        ("--some a --some b", {"some": ["a", "b"]}),
         ("--size 3", {"size": 3}),
         ("--size 007", {"size": 7}),
         ("--size null", {"size": None}),

@@ -68,6 +68,12 @@ def test_rows_too_wide_for_a_table_are_records(workshop):
     assert shown.text.startswith("id    0\nname  a carriage bolt\nsold  no\n\nid    1\n")
 
 
+def test_a_long_name_leaves_room_for_the_values(workshop):
+    shown = Terminal(workshop, "echo", f"--limits.{'k' * 90}", "404", columns=40).finish()
+    assert "404" in shown.text
+    assert shown.text.count("k") == 90
+
+
 def test_json_is_indented(workshop):
     text = Terminal(workshop, "healthy", "--well", "--json").finish().text
     assert text == json.dumps({"well": True}, indent=2) + "\n"

@@ -27,7 +27,13 @@ SPEC = """
       audit: {op: payroll, cron: 0 3 1 1 *}
     errors:
       locked: {data: {properties: {tried: {type: array, items: string}}}}
+      lost: {data: {type: string, format: uri}}
     ops:
+      reach:
+        reach: public
+        effect: read
+        args: {login: {additionalProperties: true, secret: true}}
+        errors: [lost]
       unlock: {reach: public, effect: write, job: true, errors: [locked]}
       sign: {reach: public, effect: read, args: {key: {type: string, secret: true}}}
       note:
@@ -52,7 +58,7 @@ SPEC = """
 HANDLERS = """
     import asyncio
     from contextlib import nullcontext
-    from vault_api.errors import Locked
+    from vault_api.errors import Locked, Lost
     from verbset import Caller, OpFailed
 
     def normalize(dsn): return {}[dsn] if dsn.startswith("odd") else dsn
@@ -80,6 +86,10 @@ HANDLERS = """
         ctx.note(said)
         ctx.progress(1, 2, said)
         raise Locked(said, data={"tried": [ctx.settings.dsn]})
+
+    def reach(args, ctx):
+        ctx.note(f"1 of 12, with {args.login['password']}")
+        raise Lost(data=f"db://{args.login['password']}@host")
 
     def names(prefix, given, ctx): return list(given)
     def note(args, ctx): return f"note {args.name}"
@@ -144,6 +154,14 @@ def test_what_a_job_says_is_stored_as_valid_text_with_no_secret(vault, server):
     assert (job["notes"], job["progress"]["message"]) == ([said], said)
     assert (job["error"]["detail"], job["error"]["data"]) == (said, {"tried": ["[secret]"]})
     assert job["error"] == server.call("unlock").json()
+
+
+def test_a_secret_object_spares_harmless_text_and_takes_data_that_cannot_hide_it(vault):
+    log = vault.run("reach", "--login", '{"password": "sesame", "db": 1}').stderr
+
+    assert "1 of 12, with [secret]" in log
+    assert json.loads(log.splitlines()[-1])["code"] == "lost"
+    assert "sesame" not in log
 
 
 def test_completion_is_given_no_argument_out_of_reach(server):

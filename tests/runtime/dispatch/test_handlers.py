@@ -317,7 +317,6 @@ async def test_a_result_that_fits_is_given(run, op, value, result):
         ("nothing", "hunter2", "the op returns nothing; its handler gave str"),
         ("text", b"hunter2", "the op returns text; its handler gave bytes"),
         ("text", "\ud800", "surrogates not allowed"),
-        ("names", ["caf\udce9"], "surrogates not allowed"),
         ("bytes_in_thread", iter(["hunter2"]), "a bytes op yielded str"),
     ],
 )

@@ -32,6 +32,7 @@ ops:
       owner: {type: Person, nullable: true, optional: true}
       limits: {type: object, additionalProperties: integer, optional: true}
       either: {anyOf: [integer, boolean, string], optional: true}
+      some: {anyOf: [string, {items: string}], optional: true}
       blob: {type: bytes, optional: true}
       token: {type: string, secret: true, optional: true}
       destination: {type: string, flag: to, optional: true}

@@ -19,7 +19,6 @@ ops:
   timed_in_thread: {<<: *scripted, timeout: 0.5, handler: "engine_handlers:in_thread"}
   stalling: {<<: *scripted, errors: [stalled], handler: "engine_handlers:in_loop"}
   text: {<<: *scripted, returns: text, handler: "engine_handlers:in_thread"}
-  names: {<<: *scripted, returns: {items: string}, handler: "engine_handlers:in_thread"}
   nothing:
     description: Run the test's script, which should return nothing.
     reach: public
