@@ -6,6 +6,7 @@ import sys
 from contextlib import closing
 from datetime import date
 from pathlib import Path
+from unicodedata import normalize
 
 import pytest
 from tracker_api import Client
@@ -71,6 +72,14 @@ async def test_listing_filters_and_pages(tracker):
     await tracker.update_issue(id=1, state="closed", title="Hinge")
     assert await ids(tracker, state="closed", search="hinge") == [1]
     assert await ids(tracker, state="closed", search="door") == []
+
+
+@pytest.mark.parametrize("title", ["Résumé naïve", "Tiếng Việt", "ガイド", "한국어", "किताब"])
+async def test_a_title_is_found_with_its_accents_joined_or_apart(tracker, title):
+    spellings = [normalize(form, title) for form in ("NFC", "NFD")]
+    for spelling in spellings:
+        await tracker.create_issue(title=spelling)
+    assert [await ids(tracker, search=spelling) for spelling in spellings] == [[1, 2], [1, 2]]
 
 
 @pytest.mark.parametrize("search", ['"', "roof OR door", "title:door", "*", "\x00", "'; --"])

@@ -2,13 +2,13 @@
 
 import json
 import os
-import re
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from threading import Lock
 from typing import Any
+from unicodedata import category, normalize
 
 from platformdirs import user_data_path
 from tracker_api.models import Issue
@@ -124,4 +124,7 @@ def _connect(path: Path) -> sqlite3.Connection:
 
 def _words(search: str) -> str:
     """A query for titles with all these words, in which FTS5 takes nothing for an operator."""
-    return " ".join(f'"{word}"*' for word in re.findall(r"\w+", search)) or '""'
+    # An accent may be a character of its own, in the search or in the title.
+    words = "".join(own if category(own)[0] in "LMN" else " " for own in search).split()
+    either = (f'("{normalize("NFC", word)}"* OR "{normalize("NFD", word)}"*)' for word in words)
+    return " AND ".join(either) or '""'
