@@ -5,6 +5,10 @@ types:
     maxLength: 500
     pattern: '[^\s./\\]'
     description: A file or a task. Slashes nest places, as in `src/api/auth.py` or `tasks/42`.
+  Branch:
+    type: string
+    maxLength: 500
+    description: A place and all beneath it, as in `src/api`. `.` or `/` is the whole field.
   Kind:
     type: string
     pattern: '^[a-z][a-z0-9_-]{0,31}$'
@@ -67,7 +71,7 @@ ops:
     effect: read
     group: Signals
     args:
-      place: {type: Place, positional: true}
+      place: {type: Branch, positional: true}
       kind: {type: Kind, optional: true, short: k}
       limit: {type: integer, minimum: 1, maximum: 1000, default: 20}
     returns:
@@ -86,7 +90,7 @@ ops:
     effect: read
     group: Signals
     args:
-      place: {type: Place, optional: true, positional: true}
+      place: {type: Branch, optional: true, positional: true}
       kind: {type: Kind, optional: true, short: k}
       limit: {type: integer, minimum: 1, maximum: 1000, default: 10}
     returns:

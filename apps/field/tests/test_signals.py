@@ -109,6 +109,15 @@ async def test_a_place_has_one_spelling_and_holds_only_its_own_branch(field):
         await field.deposit_signal(place="./")
 
 
+@pytest.mark.parametrize("top", [".", "/", "./", "\\", ""])
+async def test_the_top_is_the_whole_field(field, top):
+    for place in ("src/a.py", "docs"):
+        await field.deposit_signal(place=place)
+
+    assert await level(field, top) == 2
+    assert await field.gradient(place=top) == await field.gradient()
+
+
 async def test_the_gradient_climbs_the_strongest_branch(field):
     for place, strength in {"docs/x": 5, "src/api/a": 3, "src/api/b": 2, "src/c": 2}.items():
         await field.deposit_signal(place=place, kind="bug", strength=strength)
@@ -123,6 +132,16 @@ async def test_the_gradient_climbs_the_strongest_branch(field):
     assert (await field.gradient()).peak == "docs/x"
     assert (await field.gradient(place="src/c")).peak == "src/c"
     assert (await field.gradient(place="tests")).peak is None
+
+
+@pytest.mark.parametrize(("kept", "asked"), [("Café", "Cafe\u0301"), ("Cafe\u0301", "Café")])
+async def test_a_memory_is_found_with_its_accents_joined_or_apart(field, kept, asked):
+    await field.remember(key=kept, text="Opens at nine", tags=[kept])
+    for name in ("query", "key", "tag"):
+        assert (await field.recall(**{name: asked})).total == 1
+
+    await field.forget(key=asked)
+    assert (await field.recall()).total == 0
 
 
 async def test_memories_are_found_replaced_and_forgotten(field):

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from typing import Literal
 
     from .models import (
+        Branch,
         DepositSignalResult,
         DoctorResult,
         GradientResult,
@@ -82,7 +83,7 @@ class Client(BaseClient):
     async def gradient(
         self,
         *,
-        place: Place | MISSING = MISSING,
+        place: Branch | MISSING = MISSING,
         kind: Kind | MISSING = MISSING,
         limit: int | MISSING = MISSING,
     ) -> GradientResult:
@@ -175,7 +176,7 @@ class Client(BaseClient):
     async def sense(
         self,
         *,
-        place: Place,
+        place: Branch,
         kind: Kind | MISSING = MISSING,
         limit: int | MISSING = MISSING,
     ) -> SenseResult:

@@ -1,6 +1,7 @@
 """Facts that never fade, shared by every episode and every process."""
 
 import json
+from unicodedata import normalize
 
 from field_api.errors import MemoryNotFound
 from field_api.models import Memory
@@ -18,18 +19,20 @@ class Memories:
         self._database = database
 
     def keep(self, memory: Memory) -> None:
-        words = " ".join([memory.key, memory.text, *memory.tags]).casefold()
+        memory.tags = [_joined(tag) for tag in memory.tags]
+        words = _folded(" ".join([memory.key, memory.text, *memory.tags]))
         with self._database.transaction() as sql:
             sql.execute(
                 "REPLACE INTO memories (key, words, document) VALUES (?, ?, ?)",
-                [memory.key, words, memory.model_dump_json()],
+                [_joined(memory.key), words, memory.model_dump_json()],
             )
 
     def find(
         self, query: str = "", key: str | None = None, tag: str | None = None, *, limit: int
     ) -> tuple[int, list[Memory]]:
         """How many match, and the newest of them."""
-        words = json.dumps(query.casefold().split())
+        words = json.dumps(_folded(query).split())
+        key, tag = key and _joined(key), tag and _joined(tag)
         given = {"key": key, "tag": tag, "words": words, "limit": limit}
         with self._database.transaction() as sql:
             (total,) = sql.execute(f"SELECT count(*) {_MATCHING}", given).fetchone()
@@ -44,5 +47,14 @@ class Memories:
             if not found:
                 raise MemoryNotFound("No memory has that key. Recall lists the keys.")
 
-            sql.execute("DELETE FROM memories WHERE key = ?", [key])
+            sql.execute("DELETE FROM memories WHERE key = ?", [_joined(key)])
             return found[0]
+
+
+def _joined(text: str) -> str:
+    """One spelling for an accent, which may come as a character of its own."""
+    return normalize("NFC", text)
+
+
+def _folded(text: str) -> str:
+    return _joined(_joined(text).casefold())

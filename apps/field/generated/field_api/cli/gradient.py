@@ -11,8 +11,8 @@ class GradientFlags(Flags):
         "--place",
         path=("place",),
         help=(
-            "A file or a task. Slashes nest places, as in `src/api/auth.py` or "
-            "`tasks/42`. (must match [^\\s./\\\\]; 1 to 500 characters)"
+            "A place and all beneath it, as in `src/api`. `.` or `/` is the whole "
+            "field. (at most 500 characters)"
         ),
         position=0,
     )

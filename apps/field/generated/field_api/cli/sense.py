@@ -11,8 +11,8 @@ class SenseFlags(Flags):
         "--place",
         path=("place",),
         help=(
-            "A file or a task. Slashes nest places, as in `src/api/auth.py` or "
-            "`tasks/42`. (required; must match [^\\s./\\\\]; 1 to 500 characters)"
+            "A place and all beneath it, as in `src/api`. `.` or `/` is the whole "
+            "field. (required; at most 500 characters)"
         ),
         position=0,
         required=True,

@@ -22,6 +22,7 @@ if typing.TYPE_CHECKING:
     from ..ops.snapshot import SnapshotArgs, SnapshotResult
     from ..ops.status import StatusArgs, StatusResult
     from .activity import Activity
+    from .branch import Branch
     from .heat import Heat
     from .key import Key
     from .kind import Kind
@@ -41,6 +42,7 @@ else:
         __name__,
         {
             "Activity": ".models.activity",
+            "Branch": ".models.branch",
             "DepositSignalArgs": ".ops.deposit_signal",
             "DepositSignalResult": ".ops.deposit_signal",
             "DoctorArgs": ".ops.doctor",
@@ -83,6 +85,7 @@ else:
 
 __all__ = [
     "Activity",
+    "Branch",
     "DepositSignalArgs",
     "DepositSignalResult",
     "DoctorArgs",

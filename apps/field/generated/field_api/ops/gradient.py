@@ -6,13 +6,13 @@ from pydantic import Field
 from verbset.declarations import Op
 from verbset.fields import MISSING, Integer, Model, Number
 
+from ..models.branch import Branch
 from ..models.kind import Kind
-from ..models.place import Place
 from ..models.slope import Slope
 
 
 class GradientArgs(Model):
-    place: Place | MISSING = MISSING
+    place: Branch | MISSING = MISSING
     kind: Kind | MISSING = MISSING
     limit: Annotated[Integer, Field(ge=1, le=1000)] = 10
 

@@ -6,13 +6,13 @@ from pydantic import Field
 from verbset.declarations import Op
 from verbset.fields import MISSING, Integer, Model, Number
 
+from ..models.branch import Branch
 from ..models.kind import Kind
-from ..models.place import Place
 from ..models.signal import Signal
 
 
 class SenseArgs(Model):
-    place: Place
+    place: Branch
     kind: Kind | MISSING = MISSING
     limit: Annotated[Integer, Field(ge=1, le=1000)] = 20
 
