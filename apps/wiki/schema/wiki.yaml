@@ -39,6 +39,7 @@ doctor:
   checks:
     binary: wiki.checks:binary
     login: wiki.checks:login
+    default_project: wiki.checks:default_project
 
 types:
   Answer:

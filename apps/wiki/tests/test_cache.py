@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from wiki import index, links
+from wiki import index, urls
 from wiki.cache import Cache
 from wiki.cosense import Cosense
 from wiki_api.settings import Settings
@@ -106,7 +106,10 @@ def test_the_url_lists_are_sorted_and_distinct_with_their_coverage_on_stderr(wik
     listed = wiki.run("list-urls")
     assert listed.stdout == f"{image}\n{other}\n"
     assert "2 of 3 pages" in listed.stderr
-    assert wiki.run("list-urls", "--host", "NotGyazo.com").stdout == f"{other}\n"
+    for host in ("NotGyazo.com", "*.notgyazo.com", "https://notgyazo.com/"):
+        assert wiki.run("list-urls", "--host", host).stdout == f"{other}\n"
+    for host in ("", "not*.com", "notgyazo.com:443", "https://notgyazo.com/gyazo.com"):
+        assert "is no host" in wiki.error("list-urls", "--host", host)["detail"]
     assert wiki.run("list-gyazo", "--with-page").stdout == f"{image}\ta\n{image}\tb\n"
 
 
@@ -116,7 +119,22 @@ def test_the_url_lists_are_sorted_and_distinct_with_their_coverage_on_stderr(wik
         ("(see https://a.example/b).", "https://a.example/b"),
         ("[https://a.example/b_(c) label]", "https://a.example/b_(c)"),
         ("https://a.example/日本語、次", "https://a.example/日本語"),
+        ("[https://a.example/Yahoo! Yahoo]", "https://a.example/Yahoo!"),
+        ("[Apple https://a.example/Apple_Inc.].", "https://a.example/Apple_Inc."),
+        ("[[https://a.example/Apple_Inc.]]", "https://a.example/Apple_Inc."),
+        ("[https://a.example/君の名は。 映画]", "https://a.example/君の名は。"),
+        ("[https://a.example/b. Unclosed [link]", "https://a.example/b"),
+        ("[a] https://a.example/b. [c]", "https://a.example/b"),
+        ("https://a.example/b[link]", "https://a.example/b"),
+        ("See https://a.example/q?a[0]=1&b[]=2.", "https://a.example/q?a[0]=1&b[]=2"),
+        ("[https://a.example/q?a[0] label]", "https://a.example/q?a[0]"),
+        ("http://[2001:db8::1]:80/b", "http://[2001:db8::1]:80/b"),
     ],
 )
 def test_a_url_ends_where_a_reader_would_end_it(text, url):
-    assert list(links.urls_in(text)) == [url]
+    assert list(urls.urls_in(text)) == [url]
+
+
+@pytest.mark.parametrize("text", ["https://...", "[https://… label]", "(http://)", "https://?"])
+def test_a_scheme_without_a_host_is_no_url(text):
+    assert list(urls.urls_in(text)) == []

@@ -170,7 +170,13 @@ def test_doctor_fails_without_the_binary_but_not_without_a_login(wiki):
     assert wiki.run("doctor", env={"WIKI_BINARY": "/nowhere"}).returncode == 1
 
     wiki.run("config", "set", "origins", '["https://a.example", "https://b.example"]')
+    del wiki.env["WIKI_DEFAULT_PROJECT"]
     assert login() == "Not logged in to https://a.example. Not logged in to https://b.example."
+
+
+def test_doctor_fails_if_the_default_project_is_outside_the_origins(wiki):
+    report = wiki.run("doctor", env={"WIKI_DEFAULT_PROJECT": "https://a.example/notes"})
+    assert (report.returncode, "wiki config set origins" in report.stdout) == (1, True)
 
 
 def test_the_readme_commands_work_as_typed(wiki):

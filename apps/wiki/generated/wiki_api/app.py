@@ -30,7 +30,11 @@ APP = Application(
         "here edits a page."
     ),
     lifespan="wiki.cache:open_memory",
-    checks={"binary": "wiki.checks:binary", "login": "wiki.checks:login"},
+    checks={
+        "binary": "wiki.checks:binary",
+        "login": "wiki.checks:login",
+        "default_project": "wiki.checks:default_project",
+    },
     has_settings=True,
     mcp_aliases=("--mcp-server", "--mcp", "mcp-server"),
     mcp_on_start="wiki.credentials:announce",

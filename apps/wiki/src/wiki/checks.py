@@ -2,10 +2,10 @@
 
 import shutil
 
-from wiki_api.errors import CosenseFailed
+from wiki_api.errors import CosenseFailed, OriginNotAllowed
 from wiki_api.settings import Settings
 
-from verbset import OpError, doctor
+from verbset import MISSING, OpError, doctor
 from wiki.cosense import Cosense
 
 
@@ -38,3 +38,16 @@ async def login(settings: Settings) -> doctor.Finding:
 
     detail = " ".join(states) or "No origin is allowed."
     return doctor.warn(detail, remedy) if remedy else doctor.ok(detail)
+
+
+def default_project(settings: Settings) -> doctor.Finding:
+    if settings.default_project is MISSING:
+        return doctor.ok("None is set, so each call names its project.")
+
+    try:
+        return doctor.ok(Cosense(settings).project(settings.default_project))
+    except OriginNotAllowed:
+        return doctor.fail(
+            f"{settings.default_project} is not on an allowed origin, so calls to it are refused.",
+            "Add its origin with `wiki config set origins`, or set another default project.",
+        )

@@ -6,7 +6,7 @@ from wiki_api import models
 from wiki_api.errors import ValueRefused
 
 from verbset import MISSING, Context
-from wiki import addresses
+from wiki import addresses, urls
 from wiki.cache import Memory
 from wiki.cosense import Cosense
 from wiki.project import Project
@@ -72,7 +72,7 @@ async def sync(args: models.SyncArgs, ctx: Ctx) -> models.Coverage:
 
 
 async def list_urls(args: models.ListUrlsArgs, ctx: Ctx) -> str:
-    host = None if args.host is MISSING else args.host
+    host = None if args.host is MISSING else urls.host_named(args.host)
     return await Project(args.project_url, ctx).urls(host, args.with_page)
 
 

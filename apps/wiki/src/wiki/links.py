@@ -1,7 +1,6 @@
 """The links and URLs of each page, read once for each edit. A page's text is never kept."""
 
 import asyncio
-import re
 import time
 from collections.abc import Iterator
 from typing import Any
@@ -15,11 +14,9 @@ from wiki import addresses
 from wiki.cache import Cache
 from wiki.cosense import Cosense
 from wiki.index import Page
+from wiki.urls import urls_in
 
 _READERS = 4
-
-# Brackets are the wiki's own notation, and Japanese punctuation follows a URL without a space.
-_URL = re.compile(r"https?://[^\s\[\]<>\"`、。「」（）\x00-\x1f\x7f-\x9f]+")
 
 
 class Outgoing(BaseModel):
@@ -84,17 +81,3 @@ async def _read(cosense: Cosense, project: str, page: Page, ctx: Context[Any]) -
     urls = {url for line in answer.get("lines", ()) for url in urls_in(line.get("text", ""))}
     links = answer.get("links", [])
     return Outgoing(stamp=page.stamp, tried=time.time(), links=links, urls=sorted(urls))
-
-
-def urls_in(text: str) -> Iterator[str]:
-    for url in _URL.findall(text):
-        url = url.rstrip(".,;:!?'")
-        unopened = min(url.count(")") - url.count("("), len(url) - len(url.rstrip(")")))
-        yield url[:-unopened].rstrip(".,;:!?'") if unopened > 0 else url
-
-
-def is_on(url: str, host: str) -> bool:
-    """Whether a URL is on a host or one of its subdomains."""
-    authority = re.split(r"[/?#\\]", url.partition("://")[2])[0]
-    own = re.sub(r":\d*$", "", authority.rpartition("@")[2]).lower()
-    return f".{own}".endswith(f".{host.lower().strip('.')}")

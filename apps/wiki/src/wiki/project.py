@@ -12,6 +12,7 @@ from wiki import addresses, index, links
 from wiki.cache import Cache, Memory
 from wiki.cosense import Cosense
 from wiki.index import Page
+from wiki.urls import is_on
 
 
 class Project:
@@ -62,7 +63,7 @@ class Project:
             for page in pages
             if page.id in known
             for url in known[page.id].urls
-            if host is None or links.is_on(url, host)
+            if host is None or is_on(url, host)
         }
         return "".join(sorted(lines))
 
