@@ -5,9 +5,11 @@ from contextlib import closing
 from typing import get_args
 
 import pytest
+from assets import rendering
 from assets_api.models import Action
 
 QUESTION = "When do deploys of Harbour leave?"
+BEGUN = '{"choices": [{"delta": {"content": "At"}}]}'
 PROMPT = {"assetId": "engineering.incident-summary"}
 PACK = {"assetId": "engineering.on-call"}
 CONFIRMED = {
@@ -43,7 +45,8 @@ async def test_the_answer_streams_while_the_model_is_still_writing(api, model, m
     assert model.keys == ["Bearer sesame"]
 
     cited = await api("open_citation", citationId=result["citations"][0]["citationId"])
-    assert f'[1] "Deploying: {cited["text"]}"' in model.requests[0]["messages"][-1]["content"]
+    quoted = json.dumps(f"Deploying: {cited['text']}")
+    assert f"[1] {quoted}" in model.requests[0]["messages"][-1]["content"]
 
 
 async def test_a_marker_that_was_not_declared_stays_plain_text(api, model):
@@ -120,6 +123,58 @@ async def test_what_is_revoked_leaves_citations_replays_and_the_window(api, mode
     assert "48,000" not in json.dumps([model.requests[-1], replayed])
 
 
+def pay(text="Joan is paid monthly.", description="An engineer.", title="Pay"):
+    return {
+        "sources": [{"id": "handbook.pay", "title": title, "text": text}],
+        "entities": [{"name": "Joan", "description": description, "sources": ["handbook.pay"]}],
+    }
+
+
+@pytest.mark.parametrize("is_removed", [True, False])
+@pytest.mark.parametrize("part", ["text", "description", "title"])
+async def test_an_answer_from_text_that_is_gone_stays_withheld(api, model, part, is_removed):
+    await api.load(**pay(**{part: "Joan has 91,000."}))
+    model.says("91,000 [1].")
+    transcript = {"transcriptId": (await api("ask", question="Joan"))["transcriptId"]}
+    await api("ask", question=QUESTION, **transcript)
+
+    if is_removed:
+        await api("remove_source", organization="north", id="handbook.pay")
+    await api.load(**pay())
+
+    model.says("Monthly [1].")
+    await api("ask", question="Joan", **transcript)
+    replayed = await api("replay_transcript", **transcript)
+    assert [turn["mode"] for turn in replayed["turns"]] == ["withheld", "withheld", "model"]
+    assert "91,000" not in json.dumps([model.requests[-1], replayed])
+
+
+async def test_an_answer_outlasts_a_change_elsewhere_in_its_source(api, model):
+    await api.load(**pay())
+    asked = await api("ask", question="Joan")
+    await api.load(**pay("Tea is free.\n\nJoan is paid monthly."))
+    replayed = await api("replay_transcript", transcriptId=asked["transcriptId"])
+    assert replayed["turns"][0]["answer"] == asked["answer"]
+
+
+async def test_with_no_grant_left_a_user_has_their_questions_and_no_answer(api, model):
+    own = {"transcriptId": (await api("ask", "grace", question="harvest"))["transcriptId"]}
+    await api("ask", question=QUESTION)
+    await api("revoke", user="grace", space="engineering")
+
+    await api("grant", user="grace", organization="north", space="engineering")
+    assert await api("list_transcripts", "grace") == {"transcripts": []}
+    await api("revoke", user="grace", space="engineering")
+
+    (listed,) = (await api("list_transcripts", "grace"))["transcripts"]
+    (turn,) = (await api("replay_transcript", "grace", **own))["turns"]
+    assert (listed["title"], turn["mode"], turn["citations"]) == ("harvest", "withheld", [])
+    assert (await api.fails("delete_transcript", "stranger", **own)).code == "not_found"
+
+    await api("delete_transcript", "grace", **own)
+    assert await api("list_transcripts", "grace") == {"transcripts": []}
+
+
 async def test_a_transcript_is_its_authors_alone(api):
     own = {"transcriptId": (await api("ask", question=QUESTION))["transcriptId"]}
     for op, more in [
@@ -140,8 +195,12 @@ async def test_a_transcript_is_its_authors_alone(api):
 @pytest.mark.parametrize(
     ("script", "cause"),
     [
-        (['{"choices": [{"delta": {"content": "At"}}]}'], "broke off"),
+        ([BEGUN], "broke off"),
         (['{"error": {"message": "Deploys of Harbour"}}'], "an error in place of text"),
+        ([BEGUN, '{"choices": [], "error": {"code": 502}}', "[DONE]"], "an error in place"),
+        ([BEGUN, '{"choices": [{"error": {"code": 502}}]}', "[DONE]"], "an error in place"),
+        ([BEGUN, '{"choices": [{"finish_reason": "error"}]}', "[DONE]"], "an error in place"),
+        ([BEGUN, "\nevent: error", "[DONE]"], "an error in place"),
         (["<html>"], "an error in place of text"),
         (['{"choices": [{"delta": {"content": 7}}]}'], "an error in place of text"),
         (['{"choices": []}', "[DONE]"], "no text"),
@@ -155,10 +214,26 @@ async def test_a_faulty_stream_is_an_error_and_records_nothing(api, model, scrip
     assert stored(api, "transcripts", "turns") == [[], []]
 
 
+@pytest.mark.parametrize("reason", ["stop", "length", "content_filter"])
+async def test_an_answer_that_is_cut_short_is_marked_wherever_it_is_shown(api, model, reason):
+    model.script = [BEGUN, "", json.dumps({"choices": [{"finish_reason": reason}]})]
+    asked = await api("ask", question=QUESTION)
+    replayed = await api("replay_transcript", transcriptId=asked["transcriptId"])
+    ran = await api("run_prompt", **CONFIRMED["run_prompt"])
+
+    assert asked["answer"] == "At"
+    assert {own["truncated"] for own in (asked, *replayed["turns"], ran)} == {reason != "stop"}
+    shown = rendering.answer(asked), rendering.transcript(replayed), rendering.text(ran)
+    assert {"stopped before the end" in text for text in shown} == {reason != "stop"}
+
+
 async def test_an_endpoint_that_refuses_or_is_gone_is_an_error_in_our_own_words(api, model):
     model.status = 429
     refused = await api.fails("ask", question=QUESTION)
     assert refused.detail == "The model's endpoint answers 429."
+
+    model.status = 203
+    assert "does not stream" in (await api.fails("ask", question=QUESTION)).detail
 
     await model.server.close()
     gone = await api.fails("ask", question=QUESTION)

@@ -59,6 +59,30 @@ async def test_a_pack_keeps_the_releases_that_it_was_released_with(api):
     assert pack["complete"]
 
 
+@pytest.mark.parametrize("withdrawn", [PROMPT, "engineering.kit"])
+async def test_an_unchanged_pack_is_pinned_again_after_a_withdrawal(api, withdrawn):
+    links = [{"relation": "includes", "assetId": PROMPT}]
+    kit = {"id": "engineering.kit", "kind": "pack", "title": "Kit", "links": links}
+    await api.release(*await api.load(assets=[kit]))
+    await api.release(*await api.load(assets=[prompt(id=PROMPT)]))
+    assert await api.load(assets=[kit]) == []
+
+    await api("withdraw", organization="north", assetId=withdrawn, releaseId="r1")
+    (draft,) = await api.load(assets=[kit])
+    assert await api.load(assets=[kit]) == []
+
+    await api.release(draft)
+    pack = await api("get_capability_pack", assetId="engineering.kit")
+    assert [part["releaseId"] for part in pack["parts"]] == ["r2"]
+    assert await api.load(assets=[kit]) == []
+
+
+async def test_braces_that_are_escaped_or_hold_no_name_are_text(api):
+    await api.release(*await api.load(assets=[prompt(r'{{ word }} $\{{ env.A }} {{"a": 1}}')]))
+    result = await api("render_prompt", assetId="engineering.echo", variables={"word": "hi"})
+    assert result["text"] == 'hi ${{ env.A }} {{"a": 1}}'
+
+
 async def test_a_denied_part_looks_like_a_withdrawn_one(api):
     ops = ("get_capability_pack", "resolve_asset_relations", "pack_progress")
     denied = [await api(op, "ada", assetId="engineering.on-call") for op in ops]
@@ -136,7 +160,10 @@ async def test_a_piece_needs_every_source_behind_it(api):
     [
         ({"format": 2}, "/format"),
         ({"asets": []}, "/asets"),
-        ({"assets": [prompt("{{word}} {{other}}")]}, "other must be in"),
+        ({"assets": [prompt("{{word}} {{other}}")]}, "'other' must be in"),
+        ({"assets": [prompt("{{word}} {{customer-name}}")]}, "'customer-name' must be in"),
+        ({"assets": [prompt("{{word}} {{ user.prénom }}")]}, "'user.prénom' must be in"),
+        ({"assets": [{"kind": "skill", "space": "a", "folder": "."}]}, "data: There is no SKILL"),
         ({"assets": [prompt(id="engineering.rollback")]}, "of the kind instruction"),
         ({"assets": [{"kind": "skill", "space": "a", "folder": "nowhere"}]}, "nowhere"),
         ({"entities": [{"name": "A", "description": "", "sources": ["a.b"]}]}, "no source"),
@@ -175,7 +202,7 @@ async def test_a_bundle_saved_on_windows_is_the_same_bundle(api, demo, tmp_path,
     path = tmp_path / "south.yaml"
     path.write_text((demo / "south.yaml").read_text(), encoding, newline="\r\n")
 
-    assert await api("load", file=str(path)) == {"passages": 1, "drafts": []}
+    assert await api("load", file=str(path)) == {"passages": 1, "removed": [], "drafts": []}
     assert await api("search_knowledge", "grace", query="harvest") == before
 
 

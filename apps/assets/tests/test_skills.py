@@ -48,6 +48,26 @@ def test_a_path_that_is_not_plain_is_refused(path):
         archives.unpack(zipped((path, "")))
 
 
+@pytest.mark.parametrize(
+    ("paths", "remedy"),
+    [
+        (["tidy/SKILL.md"], "Give what is inside 'tidy'"),
+        (["SKILL.md", "__MACOSX/._SKILL.md"], "Leave '__MACOSX' out"),
+        (["SKILL.md", "a/.DS_Store"], "Leave '.DS_Store' out"),
+        (["./SKILL.md"], "Write paths as in"),
+        (["SKILL.md", "why?.md"], "Rename 'why"),
+    ],
+)
+def test_an_archive_that_is_packed_wrongly_says_what_to_do(paths, remedy):
+    buffer = BytesIO()
+    with ZipFile(buffer, "w") as archive:
+        for path in paths:
+            archive.writestr(path, HEAD)
+
+    with pytest.raises(Unsound, match=remedy):
+        heading(archives.unpack(buffer.getvalue()))
+
+
 @pytest.mark.parametrize("paths", [["skill.md"], ["a", "a/b"], ["A/b", "a"], ["é", "e\u0301"]])
 def test_paths_that_meet_are_refused(paths):
     with pytest.raises(Unsound, match="also another"):

@@ -120,8 +120,11 @@ types:
       question: string
       mode:
         enum: [model, passages, no_evidence, withheld]
-        description: A turn is `withheld` once its author may no longer see what it drew on.
+        description: A turn is `withheld` once what it drew on has changed, or its author may no longer see it.
       answer: string
+      truncated: &truncated
+        type: boolean
+        description: The model was stopped before the end of its answer, by a limit or a filter.
       parts:
         description: The answer in pieces. Only a piece with `citation` is a link.
         items:
@@ -406,7 +409,7 @@ ops:
     confirm: Send the prompt {assetId}, with your values, to the model?
     args: {assetId: *asset, releaseId: *latest, variables: *variables}
     returns:
-      properties: {assetId: AssetId, releaseId: ReleaseId, text: string}
+      properties: {assetId: AssetId, releaseId: ReleaseId, text: string, truncated: *truncated}
     errors: [not_found, wrong_kind, wrong_variables, model_failed, model_timeout]
     cli: {render: "assets.rendering:text"}
 

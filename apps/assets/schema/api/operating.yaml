@@ -96,6 +96,9 @@ ops:
     returns:
       properties:
         passages: integer
+        removed:
+          items: string
+          description: The entities and relations that rested on its sources, and that it does not have again.
         drafts: {items: Draft}
     errors: [invalid_bundle, invalid_skill, wrong_kind]
 

@@ -6,7 +6,7 @@ Result = dict[str, Any]
 
 
 def text(result: Result) -> str:
-    return str(result["text"])
+    return f"{result['text']}{_ending(result)}"
 
 
 def assets(result: Result) -> Result:
@@ -35,4 +35,8 @@ def transcript(result: Result) -> str:
 
 def _turn(turn: Result) -> str:
     lines = [f"[{own['number']}] {own['title']} ({own['citationId']})" for own in turn["citations"]]
-    return "\n".join([turn["answer"], "", *lines]).rstrip()
+    return "\n".join([turn["answer"] + _ending(turn), "", *lines]).rstrip()
+
+
+def _ending(result: Result) -> str:
+    return "\n\n(The model was stopped before the end.)" if result.get("truncated") else ""

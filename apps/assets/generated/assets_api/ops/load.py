@@ -12,6 +12,10 @@ class LoadArgs(Model):
 
 class LoadResult(Model):
     passages: Integer
+    removed: list[str]
+    """The entities and relations that rested on its sources, and that it does not
+    have again.
+    """
     drafts: list[Draft]
 
 

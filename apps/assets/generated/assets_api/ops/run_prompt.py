@@ -25,6 +25,8 @@ class RunPromptResult(Model):
     asset_id: Annotated[AssetId, wire("assetId")]
     release_id: Annotated[ReleaseId, wire("releaseId")]
     text: str
+    truncated: bool
+    """The model was stopped before the end of its answer, by a limit or a filter."""
 
 
 OP = Op(

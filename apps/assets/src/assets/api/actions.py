@@ -46,7 +46,8 @@ async def run_prompt(args: models.RunPromptArgs, ctx: Context[Library]) -> Resul
 
     prompt = await asyncio.to_thread(find)
     message = {"role": "user", "content": templates.render(prompt.body, args.variables)}
-    return {**prompt.ids, "text": await provider.complete(ctx.settings, [message], ctx.stream)}
+    answer = await provider.complete(ctx.settings, [message], ctx.stream)
+    return {**prompt.ids, **answer._asdict()}
 
 
 def follow_instruction(args: models.FollowInstructionArgs, ctx: Ctx) -> Result:

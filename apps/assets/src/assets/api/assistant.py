@@ -19,7 +19,8 @@ Result = dict[str, Any]
 async def ask(args: models.AskArgs, ctx: Context[Library]) -> Result:
     turn, messages = await asyncio.to_thread(_prepare, args, ctx)
     if messages:
-        turn = replace(turn, answer=await provider.complete(ctx.settings, messages, ctx.stream))
+        answer = await provider.complete(ctx.settings, messages, ctx.stream)
+        turn = replace(turn, answer=answer.text, truncated=answer.truncated)
     return await asyncio.to_thread(_record, args, ctx, turn)
 
 
@@ -62,15 +63,16 @@ def _prepare(args: models.AskArgs, ctx: Context[Library]) -> tuple[Turn, list[pr
         evidence = turns.fitting(knowledge.retrieve(viewer, args.question, turns.PASSAGES))
         window, messages = [], []
         if evidence and ctx.settings.model_url is not MISSING:
-            window = [own for own in earlier if own.answer and knowledge.sees(viewer, own.sources)]
+            window = [own for own in earlier if own.answer and knowledge.sees(viewer, own.basis)]
             messages = turns.prompt(args.question, evidence, window)
         else:
             evidence = [piece for piece in evidence if piece["kind"] == "passage"]
 
         ids = [piece["citationId"] for piece in evidence]
-        sources = {source for id in ids for source in knowledge.behind(viewer, id)}
-        sources.update(*(own.sources for own in window))
-        return Turn(args.question, None, ids, sources), messages
+        basis = knowledge.digests(viewer, ids)
+        for own in window:
+            basis |= own.basis
+        return Turn(args.question, None, ids, basis), messages
 
 
 def _record(args: models.AskArgs, ctx: Context[Library], turn: Turn) -> Result:

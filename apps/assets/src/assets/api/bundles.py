@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from assets_api.errors import InvalidBundle
+from assets_api.errors import InvalidBundle, InvalidSkill
 from assets_api.models import Bundle, InstructionEntry, PackEntry, PromptEntry, SkillEntry
 from pydantic import ValidationError
 
@@ -70,13 +70,19 @@ def _refuse_repeats(kind: str, names: Iterable[str]) -> None:
 def _proposal(entry: Entry, folder: Path) -> drafts.Proposal:
     links = [link.model_dump() for link in entry.links]
     if isinstance(entry, SkillEntry):
-        skill = drafts.skill(entry.space, lambda: read_folder(folder / entry.folder))
+        try:
+            skill = drafts.skill(entry.space, lambda: read_folder(folder / entry.folder))
+        except InvalidSkill as error:
+            raise InvalidSkill(f"{folder / entry.folder}: {error.detail}") from None
         return skill._replace(links=links)
 
     if isinstance(entry, PromptEntry):
         _refuse_repeats(f"{entry.id} variable", (own.name for own in entry.variables))
         declared = {variable.name for variable in entry.variables}
         if odd := sorted(declared ^ set(templates.slots(entry.template))):
-            raise InvalidBundle(f"{entry.id}: {odd[0]} must be in `template` and in `variables`.")
+            raise InvalidBundle(
+                f"{entry.id}: {odd[0]!r} must be in `template` and in `variables`. A name has only "
+                "ASCII letters, digits and `_`. For braces that are text, write `\\{{`."
+            )
     body = entry.model_dump(include={"template", "variables", "steps"})
     return drafts.Proposal(entry.id, entry.kind, entry.title, entry.description, body, links)

@@ -9,6 +9,7 @@ from assets_api.errors import InvalidSkill, NotFound, OutOfOrder, WrongKind
 
 from assets.api.catalog import Release
 from assets.api.database import new_id, now
+from assets.api.ranking import spaced
 from assets.api.viewers import space_of
 from assets.skills import archives
 from assets.skills.files import Files, Unsound, heading
@@ -56,13 +57,15 @@ def add(sql: sqlite3.Connection, organization: str, proposal: Proposal, author: 
 
 
 def is_loaded(sql: sqlite3.Connection, organization: str, proposal: Proposal) -> bool:
-    """Whether this is what an operator last loaded for its asset."""
+    """Whether this is what an operator last loaded for its asset, and needs no new release."""
     last = sql.execute(
-        """SELECT content FROM drafts WHERE organization = ? AND asset = ? AND author IS NULL
+        """SELECT * FROM drafts WHERE organization = ? AND asset = ? AND author IS NULL
         ORDER BY rowid DESC""",
         [organization, proposal.asset],
     ).fetchone()
-    return last is not None and last["content"] == proposal.content
+    if last is None or last["content"] != proposal.content:
+        return False
+    return last["state"] != "released" or _stands_whole(sql, organization, last["id"])
 
 
 def find(sql: sqlite3.Connection, id: str) -> dict[str, Any]:
@@ -103,10 +106,20 @@ def release(sql: sqlite3.Connection, id: str) -> Release:
         [*place, kind, now(), id, json.dumps(pinned)],
     )
 
-    words = f"{asset} {pinned['title']} {pinned['description']}"
+    words = spaced(f"{asset} {pinned['title']} {pinned['description']}")
     sql.execute("INSERT INTO release_words (rowid, words) VALUES (?, ?)", [row["position"], words])
     sql.execute("UPDATE drafts SET state = 'released' WHERE id = ?", [id])
     return Release.of(row)
+
+
+def _stands_whole(sql: sqlite3.Connection, organization: str, draft: str) -> bool:
+    """Whether a draft's release is given out, and so is each release that it pins."""
+    row = sql.execute("SELECT * FROM standing WHERE draft = ?", [draft]).fetchone()
+    standing = "SELECT 1 FROM standing WHERE organization = ? AND asset = ? AND id = ?"
+    return row is not None and all(
+        sql.execute(standing, [organization, link["assetId"], link["releaseId"]]).fetchone()
+        for link in Release.of(row).links
+    )
 
 
 def _pin(sql: sqlite3.Connection, organization: str, link: dict[str, str]) -> dict[str, str]:

@@ -1,41 +1,54 @@
 """Writes a bundle's knowledge as pieces, each with the sources behind it."""
 
 import json
-import re
 import sqlite3
-import textwrap
 from collections.abc import Sequence
 from hashlib import sha256
+from typing import NamedTuple
 
 from assets_api.errors import InvalidBundle
 from assets_api.models import Bundle
 
+from assets.api import passages
+from assets.api.ranking import spaced
 from assets.api.viewers import space_of
 
-_LONGEST_PASSAGE = 1000
 _BACKED = "SELECT piece FROM backing WHERE organization = ? AND source = ?"
 
 
+class Loaded(NamedTuple):
+    passages: int
+    removed: list[str]
+    """The titles of the entities and relations that are gone."""
+
+
 class Index:
-    """One organization's knowledge. What is added takes the place of its namesake."""
+    """One organization's knowledge."""
 
     def __init__(self, sql: sqlite3.Connection, organization: str) -> None:
         self._sql = sql
         self._organization = organization
 
-    def add(self, bundle: Bundle) -> int:
-        """Give the number of passages."""
+    def add(self, bundle: Bundle) -> Loaded:
+        """A source takes the place of its namesake, and of all that rested on that."""
+        before = self._graph()
+        for source in bundle.sources:
+            self._unseat(source.id)
         count = sum(self._add_source(own.id, own.title, own.text) for own in bundle.sources)
 
         for entity in bundle.entities:
             id = self._id("entity", entity.name)
             self._put(id, "entity", entity.name, entity.description, entity.sources)
+        self._drop_unseated("entity")
 
         for own in bundle.relations:
             ends = [self._entity(own.subject), self._entity(own.object)]
             title = f"{own.subject} {own.predicate} {own.object}"
             self._put(self._id(own.predicate, *ends), "relation", title, title, own.sources, ends)
-        return count
+        self._drop_unseated("relation")
+
+        after = self._graph()
+        return Loaded(count, [title for id, title in before.items() if id not in after])
 
     def remove(self, source: str) -> bool:
         key = [self._organization, source]
@@ -43,24 +56,41 @@ class Index:
         removed = self._sql.execute("DELETE FROM sources WHERE organization = ? AND id = ?", key)
         return removed.rowcount > 0
 
-    def _add_source(self, id: str, title: str, text: str) -> int:
-        key = [self._organization, id]
+    def _graph(self) -> dict[str, str]:
+        rows = self._sql.execute(
+            "SELECT id, title FROM pieces WHERE organization = ? AND kind != 'passage' ORDER BY 2",
+            [self._organization],
+        )
+        return dict(rows.fetchall())
+
+    def _unseat(self, source: str) -> None:
+        """An entity only loses its backing, so that it keeps its relations if it is put again."""
+        key = [self._organization, source]
         self._sql.execute(f"DELETE FROM pieces WHERE kind = 'passage' AND id IN ({_BACKED})", key)
+        self._sql.execute(f"DELETE FROM backing WHERE piece IN ({_BACKED})", key)
+
+    def _drop_unseated(self, kind: str) -> None:
+        statement = "DELETE FROM pieces WHERE kind = ? AND id NOT IN (SELECT piece FROM backing)"
+        self._sql.execute(statement, [kind])
+
+    def _add_source(self, id: str, title: str, text: str) -> int:
         self._sql.execute(
             """INSERT INTO sources VALUES (?, ?, ?, ?)
             ON CONFLICT DO UPDATE SET title = excluded.title""",
-            [*key, space_of(id), title],
+            [self._organization, id, space_of(id), title],
         )
 
-        passages = dict.fromkeys(
-            passage
-            for paragraph in re.split(r"\n\s*\n", text)
-            for passage in textwrap.wrap(paragraph.strip(), _LONGEST_PASSAGE)
-        )
-        for passage in passages:
+        distinct = dict.fromkeys(passages.split(title, text))
+        for passage in distinct:
             # Its id comes from its text, so that an old citation never opens other words.
-            self._put(self._id("passage", id, passage), "passage", title, passage, [id])
-        return len(passages)
+            piece = self._id("passage", id, *passage)
+            self._put(piece, "passage", passage.title, passage.text, [id])
+            self._sql.execute(
+                """INSERT INTO passage_words (rowid, words)
+                SELECT position, ? FROM pieces WHERE id = ?""",
+                [spaced(" ".join(passage)), piece],
+            )
+        return len(distinct)
 
     def _put(
         self,
@@ -71,13 +101,20 @@ class Index:
         sources: Sequence[str],
         ends: Sequence[str | None] = (None, None),
     ) -> None:
+        rows = self._sql.execute("SELECT source FROM backing WHERE piece = ?", [id])
+        backing = {row["source"] for row in rows}
+        if backing and backing != set(sources):
+            raise InvalidBundle(
+                f"The {kind} {title!r} already rests on {', '.join(sorted(backing))}. "
+                "Leave it out or rename it. To change its sources, load one of those with it."
+            )
+
         self._sql.execute(
             """INSERT INTO pieces VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)
             ON CONFLICT DO UPDATE SET text = excluded.text""",
             [id, self._organization, kind, title, text, *ends],
         )
-        self._sql.execute("DELETE FROM backing WHERE piece = ?", [id])
-        for source in set(sources):
+        for source in set(sources) - backing:
             try:
                 row = [id, self._organization, source]
                 self._sql.execute("INSERT INTO backing VALUES (?, ?, ?)", row)

@@ -1,10 +1,12 @@
 """The knowledge that a viewer may see: a piece needs every source behind it."""
 
+import json
 import re
 from collections.abc import Iterable
+from hashlib import sha256
 from typing import Any
 
-from assets.api.ranking import rank
+from assets.api.ranking import rank, spaced
 from assets.api.viewers import GRANTED, Viewer
 
 Evidence = dict[str, Any]
@@ -41,7 +43,7 @@ def retrieve(viewer: Viewer, query: str, limit: int) -> list[Evidence]:
         entity
         for passage in passages
         for entity in _select(viewer, from_source, passage["sources"][0]["id"])
-        if re.search(rf"(?<!\w){re.escape(entity['title'])}(?!\w)", passage["text"], re.IGNORECASE)
+        if _names(passage, entity["title"])
     )
     relations = _first(
         relation
@@ -55,18 +57,23 @@ def find(viewer: Viewer, id: str) -> Evidence | None:
     return next(iter(_select(viewer, "id = :key", id)), None)
 
 
-def behind(viewer: Viewer, id: str) -> set[str]:
-    """Every source that a piece needs."""
-    rows = viewer.rows(
-        """SELECT source FROM pieces JOIN backing ON piece IN (id, subject, object)
-        WHERE id = :id""",
-        id=id,
-    )
-    return {row["source"] for row in rows}
+def digests(viewer: Viewer, ids: Iterable[str]) -> dict[str, str]:
+    """A digest of what each piece says now, for those that the viewer may see."""
+    statement = f"{_VISIBLE} AND id IN (SELECT value FROM json_each(:ids))"
+    return {
+        row["id"]: sha256(json.dumps([row["title"], row["text"]]).encode()).hexdigest()[:16]
+        for row in viewer.rows(statement, ids=json.dumps(list(ids)))
+    }
 
 
-def sees(viewer: Viewer, sources: set[str]) -> bool:
-    return all(viewer.rows(f"{_SOURCES} AND id = :id", id=source) for source in sources)
+def sees(viewer: Viewer, earlier: dict[str, str]) -> bool:
+    """Whether the viewer may see each of these pieces, and it still says the same."""
+    return digests(viewer, earlier) == earlier
+
+
+def _names(passage: Evidence, name: str) -> bool:
+    text = spaced(f"{passage['title']} {passage['text']}")
+    return bool(re.search(rf"(?<!\w){re.escape(spaced(name))}(?!\w)", text, re.IGNORECASE))
 
 
 def _select(viewer: Viewer, condition: str, key: object) -> list[Evidence]:

@@ -22,13 +22,13 @@ def load(args: models.LoadArgs, ctx: Ctx) -> Result:
     proposals = bundles.proposals(bundle, path.parent)
 
     with ctx.state.transaction(write=True) as sql:
-        passages = Index(sql, bundle.organization).add(bundle)
+        loaded = Index(sql, bundle.organization).add(bundle)
         ids = [
             drafts.add(sql, bundle.organization, proposal, author=None)
             for proposal in proposals
             if not drafts.is_loaded(sql, bundle.organization, proposal)
         ]
-        return {"passages": passages, "drafts": [drafts.find(sql, id) for id in ids]}
+        return {**loaded._asdict(), "drafts": [drafts.find(sql, id) for id in ids]}
 
 
 def remove_source(args: models.RemoveSourceArgs, ctx: Ctx) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import Awaitable, Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import httpx2
 from assets_api.errors import ModelFailed, ModelTimeout
@@ -15,11 +15,19 @@ Message = dict[str, str]
 
 _MOST_TOKENS = 1000
 _LONGEST_ANSWER = 20_000
+_FAILED = ("error", "abort")
+_CUT_SHORT = ("length", "content_filter")
+_SENT_ERROR = "The model's endpoint sent an error in place of text."
+
+
+class Answer(NamedTuple):
+    text: str
+    truncated: bool
 
 
 async def complete(
     settings: Settings, messages: list[Message], stream: Callable[[str], Awaitable[None]]
-) -> str:
+) -> Answer:
     """No error repeats the endpoint's words, which could quote the prompt or the key."""
     if settings.model_url is MISSING:
         raise ModelFailed("This server has no model. Its operator can set `model_url`.")
@@ -35,6 +43,11 @@ async def complete(
         ):
             if not events.response.is_success:
                 raise ModelFailed(f"The model's endpoint answers {events.response.status_code}.")
+            if "text/event-stream" not in events.response.headers.get("Content-Type", "").lower():
+                raise ModelFailed(
+                    "The model's endpoint does not stream its answer. "
+                    "This server's operator can set `model_url` to one that does."
+                )
             return await _gather(events, stream)
     except TimeoutError:
         raise ModelTimeout(f"The model took more than {settings.model_seconds:g} s.") from None
@@ -42,29 +55,41 @@ async def complete(
         raise ModelFailed(f"The call to the model failed ({type(error).__name__}).") from None
 
 
-async def _gather(events: httpx2.EventSource, stream: Callable[[str], Awaitable[None]]) -> str:
+async def _gather(events: httpx2.EventSource, stream: Callable[[str], Awaitable[None]]) -> Answer:
     answer = ""
     async for event in events:
-        text, is_last = ("", True) if event.data == "[DONE]" else _delta(event.data)
+        text, finish_reason = _delta(event)
         answer += text
         if len(answer) > _LONGEST_ANSWER:
             raise ModelFailed(f"The model's answer runs past {_LONGEST_ANSWER} characters.")
         if text:
             await stream(text)
-        if is_last:
+        if finish_reason:
             break
     else:
         raise ModelFailed("The model's answer broke off.")
 
     if not answer.strip():
         raise ModelFailed("The model's answer has no text.")
-    return answer
+    return Answer(answer, truncated=finish_reason in _CUT_SHORT)
 
 
-def _delta(data: str) -> tuple[str, bool]:
+def _delta(event: httpx2.ServerSentEvent) -> tuple[str, str | None]:
+    """An event's text and, if it is the last, the reason."""
+    data = event.data.strip()
+    if event.event == "error":
+        raise ModelFailed(_SENT_ERROR)
+    if not data:
+        return "", None
+    if data == "[DONE]":
+        return "", "stop"
+
     try:
-        choice: Any = next(iter(json.loads(data)["choices"]), {})
+        chunk = json.loads(data)
+        choice: Any = next(iter(chunk["choices"]), {})
+        if chunk.get("error") or choice.get("error") or choice.get("finish_reason") in _FAILED:
+            raise ModelFailed(_SENT_ERROR)
         text = (choice.get("delta") or {}).get("content") or ""
-        return text.encode(errors="replace").decode(), bool(choice.get("finish_reason"))
+        return text.encode(errors="replace").decode(), choice.get("finish_reason")
     except (ValueError, LookupError, TypeError, AttributeError):
-        raise ModelFailed("The model's endpoint sent an error in place of text.") from None
+        raise ModelFailed(_SENT_ERROR) from None

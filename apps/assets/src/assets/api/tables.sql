@@ -53,9 +53,6 @@ CREATE INDEX IF NOT EXISTS pieces_by_subject ON pieces (subject);
 CREATE INDEX IF NOT EXISTS pieces_by_object ON pieces (object);
 
 CREATE VIRTUAL TABLE IF NOT EXISTS passage_words USING fts5 (words, tokenize = porter);
-CREATE TRIGGER IF NOT EXISTS passages_come AFTER INSERT ON pieces WHEN new.kind = 'passage' BEGIN
-    INSERT INTO passage_words (rowid, words) VALUES (new.position, new.title || ' ' || new.text);
-END;
 CREATE TRIGGER IF NOT EXISTS passages_go AFTER DELETE ON pieces BEGIN
     DELETE FROM passage_words WHERE rowid = old.position;
 END;
@@ -65,7 +62,7 @@ CREATE TABLE IF NOT EXISTS backing (
     PRIMARY KEY (piece, source), FOREIGN KEY (organization, source) REFERENCES sources);
 CREATE INDEX IF NOT EXISTS backing_by_source ON backing (organization, source);
 
--- Transcripts. A turn has the ids of its evidence, and never the evidence.
+-- Transcripts. A turn has the ids and digests of its evidence, and never the evidence.
 
 CREATE TABLE IF NOT EXISTS transcripts (
     id TEXT PRIMARY KEY, organization TEXT NOT NULL, user TEXT NOT NULL, title TEXT NOT NULL,
@@ -74,7 +71,8 @@ CREATE INDEX IF NOT EXISTS transcripts_by_user ON transcripts (user, updated_at)
 
 CREATE TABLE IF NOT EXISTS turns (
     position INTEGER PRIMARY KEY, transcript TEXT NOT NULL REFERENCES transcripts ON DELETE CASCADE,
-    question TEXT NOT NULL, answer TEXT, citations TEXT NOT NULL, sources TEXT NOT NULL);
+    question TEXT NOT NULL, answer TEXT, citations TEXT NOT NULL, basis TEXT NOT NULL,
+    truncated INTEGER NOT NULL);
 CREATE INDEX IF NOT EXISTS turns_by_transcript ON turns (transcript);
 
 PRAGMA user_version = 1;

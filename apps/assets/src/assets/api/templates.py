@@ -6,12 +6,13 @@ from typing import Any
 
 from assets_api.errors import WrongVariables
 
-_SLOT = re.compile(r"\{\{ *([A-Za-z_]\w*) *\}\}", re.ASCII)
+# Wider than a variable's name, so that `{{first-name}}` is refused at loading, not given out as is.
+_SLOT = re.compile(r"\\\{\{|\{\{([\w\s.-]+)\}\}")
 _LONGEST = 200_000
 
 
 def slots(template: str) -> list[str]:
-    return _SLOT.findall(template)
+    return [name.strip() for name in _SLOT.findall(template) if name]
 
 
 def render(prompt: Mapping[str, Any], values: Mapping[str, str]) -> str:
@@ -24,4 +25,7 @@ def render(prompt: Mapping[str, Any], values: Mapping[str, str]) -> str:
     if sum(len(values.get(name, "")) for name in slots(prompt["template"])) > _LONGEST:
         raise WrongVariables(f"The values would fill more than {_LONGEST} characters.")
 
-    return _SLOT.sub(lambda slot: values.get(slot[1], ""), prompt["template"])
+    def fill(slot: re.Match[str]) -> str:
+        return values.get(slot[1].strip(), "") if slot[1] else "{{"
+
+    return _SLOT.sub(fill, prompt["template"])

@@ -9,9 +9,10 @@ from assets.api.database import new_id, now
 from assets.api.turns import Turn
 from assets.api.viewers import Viewer
 
+# A user with no grant has no organization. They find their questions, with every answer withheld.
 _OWN = """
     SELECT id AS transcriptId, title, updated_at AS updatedAt FROM transcripts
-    WHERE user = :user AND organization = coalesce(:organization, '')"""
+    WHERE user = :user AND organization = coalesce(:organization, organization)"""
 
 
 def find(viewer: Viewer, id: str) -> dict[str, Any]:
@@ -39,17 +40,19 @@ def start(viewer: Viewer, question: str) -> str:
 def turns(viewer: Viewer, id: str, last: int = -1) -> list[Turn]:
     find(viewer, id)
     statement = "SELECT * FROM turns WHERE transcript = :id ORDER BY position DESC LIMIT :last"
+    rows = viewer.rows(statement, id=id, last=last)
     return [
-        Turn(question, answer, json.loads(citations), set(json.loads(sources)))
-        for *_, question, answer, citations, sources in viewer.rows(statement, id=id, last=last)
-    ][::-1]
+        Turn(question, answer, json.loads(citations), json.loads(basis), bool(truncated))
+        for *_, question, answer, citations, basis, truncated in reversed(rows)
+    ]
 
 
 def append(viewer: Viewer, id: str, turn: Turn) -> None:
     find(viewer, id)
-    lists = [json.dumps(turn.citations), json.dumps(sorted(turn.sources))]
+    evidence = [json.dumps(turn.citations), json.dumps(turn.basis)]
     viewer.sql.execute(
-        "INSERT INTO turns VALUES (NULL, ?, ?, ?, ?, ?)", [id, turn.question, turn.answer, *lists]
+        "INSERT INTO turns VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+        [id, turn.question, turn.answer, *evidence, turn.truncated],
     )
     viewer.sql.execute("UPDATE transcripts SET updated_at = ? WHERE id = ?", [now(), id])
 

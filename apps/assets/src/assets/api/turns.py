@@ -34,8 +34,9 @@ class Turn:
     """The model's words, if it was called."""
     citations: list[str]
     """The ids of the evidence. The first is number 1."""
-    sources: set[str]
-    """All that the answer could draw on, through earlier turns too."""
+    basis: dict[str, str]
+    """The digest of each piece that the answer could draw on, through earlier turns too, by id."""
+    truncated: bool = False
 
 
 def fitting(evidence: Sequence[Evidence]) -> list[Evidence]:
@@ -65,7 +66,7 @@ def show(viewer: Viewer, turn: Turn) -> dict[str, Any]:
     parts: list[dict[str, Any]]
     if not turn.citations:
         mode, parts = "no_evidence", [{"text": _NO_EVIDENCE}]
-    elif not knowledge.sees(viewer, turn.sources) or not (cited or turn.answer):
+    elif not knowledge.sees(viewer, turn.basis):
         mode, parts, cited = "withheld", [{"text": _WITHHELD}], {}
     elif turn.answer is None:
         mode, parts = "passages", _passages(cited)
@@ -78,6 +79,7 @@ def show(viewer: Viewer, turn: Turn) -> dict[str, Any]:
         "question": turn.question,
         "mode": mode,
         "answer": "".join(part["text"] for part in parts),
+        "truncated": turn.truncated and mode == "model",
         "parts": parts,
         "citations": [
             {"number": number, "citationId": piece["citationId"], "title": piece["title"]}

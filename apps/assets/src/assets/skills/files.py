@@ -37,7 +37,7 @@ class Heading(NamedTuple):
 
 
 def read_folder(folder: Path) -> Files:
-    """A folder's files, but for hidden ones and Python's caches."""
+    """A folder's files, but for hidden ones and what Python and macOS leave behind."""
     files: dict[str, File] = {}
     size = 0
     try:
@@ -63,8 +63,8 @@ def check_paths(paths: list[str]) -> None:
     for path in paths:
         if len(path.encode(errors="replace")) > _LONGEST_PATH:
             raise Unsound(f"The path {path!r:.80} is longer than {_LONGEST_PATH} bytes.")
-        if not all(map(_is_plain, path.split("/"))):
-            raise Unsound(f"The path {path!r} is not a plain one inside the skill's folder.")
+        if remedy := next(filter(None, map(_remedy, path.split("/"))), None):
+            raise Unsound(f"The path {path!r} is not a plain one inside the skill. {remedy}")
 
     folded = [PurePosixPath(unicodedata.normalize("NFC", path).casefold()) for path in paths]
     taken = {parent for path in folded for parent in path.parents}
@@ -77,7 +77,11 @@ def check_paths(paths: list[str]) -> None:
 def heading(files: Files) -> Heading:
     """The name and description in SKILL.md's front matter."""
     if "SKILL.md" not in files:
-        raise Unsound("There is no SKILL.md at the top of the skill.")
+        inner = [path.rpartition("/")[0] for path in files if path.endswith("/SKILL.md")]
+        remedy = "Add one."
+        if inner:
+            remedy = f"Give what is inside {min(inner, key=len)!r}, without the folder around it."
+        raise Unsound(f"There is no SKILL.md at the top of the skill. {remedy}")
 
     try:
         found = _FRONT_MATTER.match(files["SKILL.md"].content.decode("utf-8-sig"))
@@ -108,9 +112,15 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 
 def _is_left_out(name: str) -> bool:
-    return name.startswith(".") or name == "__pycache__"
+    return name.startswith(".") or name in ("__pycache__", "__MACOSX")
 
 
-def _is_plain(name: str) -> bool:
-    is_portable = not _UNPORTABLE.search(name) and not _DEVICE.match(name)
-    return bool(name) and name.isprintable() and is_portable and not _is_left_out(name)
+def _remedy(name: str) -> str | None:
+    """What to do about one step of a path, unless it is plain."""
+    if name in ("", ".", "..") or "\\" in name:
+        return "Write paths as in `scripts/run.sh`, or let `assets skill publish FOLDER` pack it."
+    if _is_left_out(name):
+        return f"Leave {name!r} out, as `assets skill publish FOLDER` does."
+    if not name.isprintable() or _UNPORTABLE.search(name) or _DEVICE.match(name):
+        return f"Rename {name!r}, which some file systems cannot hold."
+    return None

@@ -1,0 +1,103 @@
+import pytest
+import yaml
+from assets.api import passages
+
+from verbset import OpError
+
+COSTS = {"id": "finance.costs", "title": "Costs", "text": "Harbour costs a lot."}
+OPERATES = {"subject": "Platform", "predicate": "operates", "object": "Harbour"}
+RESTART = "Run:\n\n```\n# stop it first\nharbour stop\n\n  harbour start\n```"
+
+
+@pytest.fixture
+def north(demo):
+    return yaml.safe_load((demo / "north.yaml").read_text()) | {"assets": []}
+
+
+async def titles(api, query):
+    found = await api("search_knowledge", "joan", query=query)
+    return [piece["title"] for piece in found["evidence"]]
+
+
+@pytest.mark.parametrize(
+    ("kind", "entry"),
+    [("entities", {"name": "Harbour", "description": "Cost centre 12."}), ("relations", OPERATES)],
+)
+async def test_a_namesake_that_rests_on_other_sources_is_refused(api, kind, entry):
+    before = await api("search_knowledge", "joan", query="Harbour")
+    with pytest.raises(OpError, match=r"Harbour' already rests on (engineering|handbook)\."):
+        await api.load(sources=[COSTS], **{kind: [{**entry, "sources": [COSTS["id"]]}]})
+    assert await api("search_knowledge", "joan", query="Harbour") == before
+
+
+async def test_a_source_that_is_loaded_again_takes_along_what_is_not(api, north, tmp_path):
+    del north["entities"][2]
+    with pytest.raises(OpError, match="'Skerry Cloud', which is no entity"):
+        await api.load(**north)
+
+    path = tmp_path / "north.yaml"
+    path.write_text(yaml.safe_dump(north | {"relations": []}))
+    assert (await api("load", file=str(path)))["removed"] == [
+        "Harbour is hosted by Skerry Cloud",
+        "Platform operates Harbour",
+        "Skerry Cloud",
+    ]
+    assert await titles(api, "Skerry Friday") == ["Deploying", "Contracts", "Harbour"]
+
+
+async def test_an_entity_that_is_loaded_again_keeps_the_relations_of_other_sources(api, north):
+    harbour = north["entities"][0] | {"sources": ["engineering.deploys", COSTS["id"]]}
+    await api.load(sources=[north["sources"][0], COSTS], entities=[harbour])
+    assert "Platform operates Harbour" in await titles(api, "costs")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("# T\n## A\nOne.\n### B\n\nTwo.", [("T: A", "One."), ("T: A: B", "Two.")]),
+        ("A\n=\nSame.\r\n\r\n---\n# B\nSame.", [("T: A", "Same."), ("T: B", "Same.")]),
+        (f"## A\n\n{RESTART}\n\nAsk.", [("T: A", RESTART), ("T: A", "Ask.")]),
+        ("- a\n  - b\n\n- c", [("T", "- a\n  - b\n\n- c")]),
+        ("# A\n## Bare\n# Last", [("T: A", "Bare"), ("T", "Last")]),
+        ("[wiki]: https://a.example", [("T", "[wiki]: https://a.example")]),
+        ("", []),
+    ],
+)
+def test_a_passage_keeps_its_lines_and_is_titled_by_its_headings(text, expected):
+    assert list(passages.split("T", text)) == expected
+
+
+@pytest.mark.parametrize(("part", "gap"), [("- an item", "\n"), ("Go on.", " "), ("文です。", "")])
+def test_a_long_block_is_cut_between_its_parts(part, gap):
+    text = gap.join([part] * 600)
+    pieces = [own.text for own in passages.split("T", text)]
+    assert gap.join(pieces) == text
+    assert all(len(piece) <= 1000 and piece.endswith(part) for piece in pieces)
+
+
+async def test_a_heading_finds_the_text_beneath_it(api):
+    text = "## Parental leave\n\nSixteen weeks on full pay."
+    await api.load(sources=[{"id": "handbook.policies", "title": "Policies", "text": text}])
+    assert (await api("ask", question="Parental?"))["answer"] == "Sixteen weeks on full pay. [1]"
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "query"),
+    [
+        ("育児休暇は十六週間です。", "育児休暇", "休暇は何週間ですか"),
+        ("员工每年有十五天年假。", "年假", "年假有几天"),
+        ("毎朝Slackでガイドを読む。", "Slack", "ｶﾞｲﾄﾞ"),
+        ("毎朝Slackでガイドを読む。", "ガイド", "slack"),
+        ("猫がいる。", "猫", "猫"),
+    ],
+)
+async def test_search_finds_words_that_no_space_sets_apart(api, text, name, query):
+    drafts = await api.load(
+        sources=[{"id": "handbook.x", "title": "X", "text": text}],
+        entities=[{"name": name, "description": "", "sources": ["handbook.x"]}],
+        assets=[{"id": "handbook.x", "kind": "pack", "title": text}],
+    )
+    await api.release(*drafts)
+    assert await titles(api, query) == ["X", name]
+    assert (await api("find_release", query=query))["title"] == text
+    assert await titles(api, "東京") == []
