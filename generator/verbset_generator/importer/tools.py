@@ -133,6 +133,10 @@ class _Tool:
         schema = self._tool.get("outputSchema")
         if not isinstance(schema, dict):
             return {"type": "content"}
+        if schema.get("type", "object") != "object":
+            self._report(
+                ("outputSchema",), (), 'wrapped a result that is no object in {"result": ...}'
+            )
         return self._fold("outputSchema", schema)
 
     def _fold(self, side: str, schema: dict[str, Any]) -> Type:

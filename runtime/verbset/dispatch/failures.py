@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import traceback
-from contextlib import suppress
 from os.path import dirname
 
 from verbset.call import Call, CannotAsk
@@ -94,9 +93,11 @@ def _checked(error: OpError, op: LoadedOp | None, call: Call) -> OpError:
     if error.data_type is not None:
         kind = adapter(error.data_type)
         data = secrets.redact_json(results.to_json(kind, error.data))
-        error.members.pop("data", None)
-        with suppress(results.BrokenResult):  # With a secret taken out, it may not fit its type.
+        try:
             error.having(data=results.to_json(kind, data))
+        except results.BrokenResult:  # With a secret taken out, it no longer fits its type.
+            error.members.pop("data", None)
+            error.data = None
     # Our own wording of faults echoes no value, and a short secret would only garble it.
     if "errors" not in error.members:
         error.detail = secrets.presentable(error.detail)

@@ -1,5 +1,6 @@
 """Keywords that pydantic lacks, or means differently than JSON Schema does."""
 
+import re
 from collections.abc import Callable, Hashable
 from fractions import Fraction
 from functools import cache, cached_property
@@ -12,6 +13,9 @@ from verbset.fields import linear
 from verbset.fields.faults import expected, refusal, refusals
 from verbset.fields.formats import FORMATS
 from verbset.fields.plain import to_plain
+
+_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
+_PROPERTY = re.compile(r"(?:[^\\]|\\.)*?\\[pP]\{", re.DOTALL)
 
 
 class Constraint:
@@ -116,7 +120,15 @@ def compile_pattern(pattern: str) -> Any:
         return regress.Regex(pattern, "u")
     except regress.RegressError:
         # Unicode mode refuses needless escapes such as `\-`, which real schemas are full of.
-        return regress.Regex(pattern)
+        if not _PROPERTY.match(pattern):
+            return regress.Regex(pattern)
+
+    # Outside that mode `\p{L}` would be those four characters, so the escapes are respelt.
+    return regress.Regex(_ESCAPE.sub(_as_code, pattern), "u")
+
+
+def _as_code(escape: re.Match[str]) -> str:
+    return escape[0] if escape[1].isalnum() else f"\\u{{{ord(escape[1]):x}}}"
 
 
 def matches(pattern: str, text: str) -> bool:

@@ -1,5 +1,6 @@
 """Unions, reported as the faults of the one branch that the value was meant for."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -44,7 +45,7 @@ class AnyOf:
         # A branch with faults inside the value at least has the value's type.
         entered = [own for own in branches.values() if any(fault.path for fault in own)]
         if entered:
-            return min(entered, key=len)
+            return min(entered, key=_faults_by_depth)
 
         details = dict.fromkeys(fault.detail for own in branches.values() for fault in own)
         return [Fault((), ", or ".join(details).replace(", or must be ", ", or "))]
@@ -77,6 +78,12 @@ class Tagged:
         if self._tag not in value:
             return [Fault((self._tag,), faults.REQUIRED)]
         return [Fault((self._tag,), faults.expected(list(self._branch), value[self._tag]))]
+
+
+def _faults_by_depth(found: list[Fault]) -> list[int]:
+    """Less for the branch that fits nearer the top, however many of its items are wrong below."""
+    depths = Counter(len(fault.path) for fault in found)
+    return [depths[depth] for depth in range(max(depths) + 1)]
 
 
 def _write(value: Any, by_its_own_type: core_schema.SerializerFunctionWrapHandler) -> Any:

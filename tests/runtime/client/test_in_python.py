@@ -21,6 +21,10 @@ SPEC = """
       Cat: {properties: {name: string}}
       Dog: {properties: {name: string, breed: string}}
       Pet: {anyOf: [Cat, Dog]}
+      Page:
+        anyOf:
+          - properties: {message: {type: string, optional: true}}
+          - properties: {cats: {items: Cat}}
       Visit:
         properties:
           pet: Pet
@@ -94,6 +98,9 @@ async def test_progress_that_was_held_back_comes_before_a_later_note(api):
 def test_a_field_that_a_server_added_does_not_change_the_branch(api):
     answer = {"name": "Rex", "breed": "pug", "age": 3}
     assert typed(adapter(api.models.Pet), answer) == api.models.Dog(name="Rex", breed="pug")
+
+    page = typed(adapter(api.models.Page), {"cats": [{"name": "Tom", "age": 3} for _ in range(5)]})
+    assert page.cats == [api.models.Cat(name="Tom")] * 5
 
 
 def test_a_dump_leaves_out_what_is_excluded_inside_a_union(api):

@@ -6,7 +6,7 @@ import pytest
 
 from tests.harness import build, eventually
 from tests.runtime.http.servers import rpc
-from verbset import OpFailed
+from verbset import OpError, OpFailed
 
 PASSWORD = "hunter2-hunter2"
 SPEC = """
@@ -162,6 +162,13 @@ def test_a_secret_object_spares_harmless_text_and_takes_data_that_cannot_hide_it
     assert "1 of 12, with [secret]" in log
     assert json.loads(log.splitlines()[-1])["code"] == "lost"
     assert "sesame" not in log
+
+
+async def test_a_client_in_process_does_not_get_that_data_either(vault, monkeypatch):
+    monkeypatch.setenv("VAULT_DSN", PASSWORD)
+    with pytest.raises(OpError) as raised:
+        await vault.load().Client().reach(login={"password": "sesame"})
+    assert (raised.value.code, raised.value.data) == ("lost", None)
 
 
 def test_completion_is_given_no_argument_out_of_reach(server):

@@ -31,11 +31,18 @@ CHARACTERS = "aabbZA0_-.é😀 \n\r\t\u00a0\u2028\ufeff\x85{}[]&\\٣:"
         (r"^(?!-)[a-z\-]+$", "a-b", True),
         (r"^(?!-)[a-z\-]+$", "-ab", False),
         (r"^\p{Letter}+$", "日本", True),
+        (r"^[\p{L}\_\-]+$", "é_-", True),
+        (r"^[\p{L}\_\-]+$", "{", False),
         (r"^(a|b)\1$", "ab", False),
     ],
 )
 def test_a_pattern_is_read_as_ecmascript(pattern, text, expected):
     assert matches(pattern, text) is expected
+
+
+def test_a_property_of_another_language_is_refused_and_not_misread():
+    with pytest.raises(RegressError):
+        compile_pattern(r"^[\p{Alnum}_]+$")
 
 
 def test_the_linear_engine_agrees_with_the_ecmascript_one():

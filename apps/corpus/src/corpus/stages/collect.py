@@ -96,7 +96,10 @@ def _download(run: Run, source: Source, url: str, stamp: str | None) -> Fetched 
         media_type = response.headers.get("content-type", "").partition(";")[0].strip().lower()
         named = Message()
         named["content-disposition"] = response.headers.get("content-disposition", "")
-        suffix = formats.suffix_of(named.get_filename(response.url.path), media_type)
+        name = named.get_filename("")
+        suffix = formats.suffix_of(
+            name if formats.suffix_of(name) else response.url.path, media_type
+        )
         if suffix is None:
             raise Problem(_OTHER_FORMAT)
         content = web.body(response)
