@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import os
 import signal
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
@@ -51,5 +52,11 @@ def on_signal(stop: Callable[[], object]) -> None:
             signal.signal(number, signal.SIG_DFL)
             signal.raise_signal(number)
 
-    for number in numbers:
-        signal.signal(number, receive)
+    def install(handler: Any) -> None:
+        for number in numbers:
+            signal.signal(number, handler)
+
+    install(receive)
+    if hasattr(os, "register_at_fork"):
+        # A child of `multiprocessing` would otherwise outlive `terminate`, and hang its pool.
+        os.register_at_fork(after_in_child=lambda: install(signal.SIG_DFL))

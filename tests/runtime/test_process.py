@@ -1,8 +1,11 @@
 """What the signals that end a process do to it."""
 
+import os
 import signal
 import subprocess
 import sys
+
+import pytest
 
 SERVER = """
 import asyncio, signal, sys
@@ -33,3 +36,31 @@ def test_a_signal_that_arrives_twice_at_once_is_one_request_to_stop():
 
 def test_a_later_signal_ends_the_process():
     assert signalled_twice(1) == (-signal.SIGTERM, "")
+
+
+PARENT = """
+import multiprocessing, time
+from verbset import process
+
+def wait(started):
+    started.set()
+    time.sleep(20)
+
+async def main():
+    process.on_signal(print)
+    forking = multiprocessing.get_context("fork")
+    child = forking.Process(target=wait, args=[started := forking.Event()])
+    child.start()
+    started.wait()
+    child.terminate()
+    child.join()
+    print(child.exitcode)
+
+process.run(main())
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_forked_child_ends_when_it_is_terminated():
+    printed = subprocess.check_output([sys.executable, "-c", PARENT], text=True)
+    assert printed == f"{-signal.SIGTERM}\n"

@@ -69,9 +69,9 @@ class Issuer:
     async def fetch(self, now: float) -> None:
         try:
             self.metadata = await self._discover()
-            _, document = await request(self.endpoint("jwks_uri"))
+            status, document = await request(self.endpoint("jwks_uri"))
             if not isinstance(keys := document.get("keys"), list):
-                raise IssuerFault("its jwks_uri gives no keys")
+                raise IssuerFault(f"its jwks_uri answers {status}, with no keys")
         except IssuerFault as fault:
             LOGGER.warning("Cannot fetch the keys of the issuer: %s", fault)
             self._failing = True

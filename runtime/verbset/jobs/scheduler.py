@@ -109,7 +109,9 @@ class Scheduler:
             created_at=now,
             updated_at=now,
         )
-        if busy := ledger.overlap(job, queued=True):
+        # After a pause all catch-ups fall due at once, so those of one op wait their turn.
+        rival = replace(job, exclusive=False) if trigger == "catch_up" else job
+        if busy := ledger.overlap(rival, queued=True):
             ledger.add(replace(job, state="skipped", ended_at=now, error=busy.document))
         else:
             ledger.add(job, dict(entry.definition.args))

@@ -73,9 +73,15 @@ def refusal(request: Request, error: OpError) -> RpcError:
 
 def read_arguments(binding: Binding, given: Mapping[str, Any]) -> dict[str, Any]:
     """Read text by each argument's declared type, as flags and queries are read."""
-    return {
-        name: text.read_given([own], binding.reads.get(name, "string"))
-        if isinstance(own, str)
-        else own
-        for name, own in given.items()
-    }
+    return {name: _read(own, binding.reads.get(name, "string")) for name, own in given.items()}
+
+
+def _read(given: Any, reads: str) -> Any:
+    is_array = reads.endswith("[]")
+    if isinstance(given, str):
+        # A prompt has one text for an argument, so several items come as JSON.
+        whole = text.read(given, "array") if is_array else None
+        return whole if isinstance(whole, list) else text.read_given([given], reads)
+
+    are_texts = isinstance(given, list) and all(isinstance(own, str) for own in given)
+    return text.read_given(given, reads) if is_array and are_texts else given

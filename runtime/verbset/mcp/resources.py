@@ -27,10 +27,11 @@ async def read(server: Server, request: Request) -> Answer:
         raise not_read(request, uri, error) from None
 
 
-def find(server: Server, request: Request, uri: str) -> tuple[Binding, dict[str, str]]:
+def find(server: Server, request: Request, uri: str) -> tuple[Binding, dict[str, Any]]:
     """The binding that serves a URI, and the values in it."""
     for template, binding in server.catalog.resources.items():
-        values = uris.match(template, uri)
+        arrays = [name for name, reads in binding.reads.items() if reads.endswith("[]")]
+        values = uris.match(template, uri, arrays)
         if values is not None and server.dispatcher.knows(
             binding.op, server.surface, request.scopes
         ):

@@ -1,16 +1,18 @@
 """URI templates, read backwards: `{name}`, `{+name}` and a final `{?name,other}`."""
 
 import re
+from collections.abc import Container
 from functools import cache
-from urllib.parse import parse_qsl, unquote
+from typing import Any
+from urllib.parse import unquote
 
 LONGEST = 2048
 
 _EXPRESSION = re.compile(r"\{(\+?)([^{}]+)\}")
 
 
-def match(template: str, uri: str) -> dict[str, str] | None:
-    """The values that make `uri` of `template`, or `None` if there are none."""
+def match(template: str, uri: str, arrays: Container[str] = ()) -> dict[str, Any] | None:
+    """The texts that make `uri` of `template`, or `None`. Each of `arrays` gets a list of them."""
     if len(uri) > LONGEST:
         return None
 
@@ -20,10 +22,20 @@ def match(template: str, uri: str) -> dict[str, str] | None:
     if found is None:
         return None
 
+    asked = (own.replace("+", " ").partition("=")[::2] for own in query.split("&") if own)
+    values: dict[str, Any] = {}
+    for encoded, text in (*asked, *zip(names, found.groups(), strict=True)):
+        if (name := _decoded(encoded)) in arrays:
+            # RFC 6570 joins items with commas, and encodes those inside an item.
+            values.setdefault(name, []).extend(map(_decoded, text.split(",") if text else ()))
+        else:
+            values[name] = _decoded(text)
+    return values
+
+
+def _decoded(text: str) -> str:
     # Bytes that are not UTF-8 stay visible, for dispatch to refuse.
-    values = (unquote(value, errors="surrogateescape") for value in found.groups())
-    asked = parse_qsl(query, keep_blank_values=True, errors="surrogateescape")
-    return dict(asked) | dict(zip(names, values, strict=True))
+    return unquote(text, errors="surrogateescape")
 
 
 @cache

@@ -95,6 +95,20 @@ async def test_missed_fires_make_at_most_one_run(here, server, catch_up, trigger
     assert [run["trigger"] for run in await history(here, name)] == triggers
 
 
+async def test_two_schedules_of_an_exclusive_op_both_catch_up(shared, here, server):
+    gate = shared.gate()
+    for name in ("north", "south"):
+        times = {"cron": NEW_YEAR, "catch_up": True}
+        await operate(here, "schedule_set", name=name, op="sweep", args=gate.args, **times)
+    woken = time.time() + 5.5 * YEAR
+    await (await new_scheduler(here, awake_since=woken)).look(woken)
+
+    gate.open()
+    await asyncio.to_thread(gate.reached, 2)
+    for entry in (await open_store(here.app).read(timetable.entries)).values():
+        assert (await operate(here, "jobs_wait", id=entry.last_job))["state"] == "succeeded"
+
+
 @pytest.mark.parametrize("op", ["hold", "sweep"])
 async def test_an_overlapping_fire_is_recorded_as_skipped(shared, here, server, op):
     gate = shared.gate()

@@ -1,8 +1,10 @@
+import json
 import time
 
 import pytest
 
-from tests.runtime.mcp.links import HANDSHAKE, MODERN, PREFIX, HttpLink
+from tests.harness import build
+from tests.runtime.mcp.links import HANDSHAKE, MODERN, PREFIX, HttpLink, StdioLink
 from verbset.mcp import uris
 
 
@@ -167,3 +169,29 @@ def test_subscriptions_are_bounded(transport):
 
     reply = transport(MODERN).request("subscriptions/listen", notifications=wanted)
     assert "at most 256" in reply["error"]["message"]
+
+
+LISTER = """
+    verbset: 1
+    name: lister
+    handlers: lister_handlers
+    ops:
+      pick:
+        reach: public
+        effect: read
+        args: {ids: {items: integer}, tags: {items: string, default: []}}
+        returns: any
+        mcp: {resource: "pick://{ids}{?tags}", prompt: true}
+"""
+
+
+def test_an_array_has_several_items_in_a_uri_and_in_a_prompt(tmp_path):
+    app = build(tmp_path, LISTER, lister_handlers="def pick(args, ctx): return args.model_dump()")
+    with app.stdio() as server:
+        link = StdioLink(server, MODERN)
+        read = link.request("resources/read", uri="pick://1,2?tags=a,b%2Cc&tags=d+e")["result"]
+        given = {"ids": "[1, 2]", "tags": '["a", "b,c", "d e"]'}
+        prompted = link.request("prompts/get", name="pick", arguments=given)["result"]
+
+    for text in read["contents"][0]["text"], prompted["messages"][0]["content"]["text"]:
+        assert json.loads(text) == {"ids": [1, 2], "tags": ["a", "b,c", "d e"]}
