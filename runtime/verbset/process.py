@@ -52,11 +52,9 @@ def on_signal(stop: Callable[[], object]) -> None:
             signal.signal(number, signal.SIG_DFL)
             signal.raise_signal(number)
 
-    def install(handler: Any) -> None:
-        for number in numbers:
-            signal.signal(number, handler)
+    for number in numbers:
+        signal.signal(number, receive)
 
-    install(receive)
     if hasattr(os, "register_at_fork"):
         # A child of `multiprocessing` would otherwise outlive `terminate`, and hang its pool.
-        os.register_at_fork(after_in_child=lambda: install(signal.SIG_DFL))
+        os.register_at_fork(after_in_child=lambda: signal.signal(signal.SIGTERM, signal.SIG_DFL))

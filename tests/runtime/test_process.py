@@ -39,7 +39,7 @@ def test_a_later_signal_ends_the_process():
 
 
 PARENT = """
-import multiprocessing, time
+import multiprocessing, os, signal, time
 from verbset import process
 
 def wait(started):
@@ -52,6 +52,8 @@ async def main():
     child = forking.Process(target=wait, args=[started := forking.Event()])
     child.start()
     started.wait()
+    os.kill(child.pid, signal.SIGINT)
+    child.join(0.2)
     child.terminate()
     child.join()
     print(child.exitcode)
@@ -61,6 +63,6 @@ process.run(main())
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-def test_a_forked_child_ends_when_it_is_terminated():
+def test_a_forked_child_outlasts_ctrl_c_and_ends_when_it_is_terminated():
     printed = subprocess.check_output([sys.executable, "-c", PARENT], text=True)
     assert printed == f"{-signal.SIGTERM}\n"

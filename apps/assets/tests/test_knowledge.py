@@ -89,6 +89,7 @@ async def test_a_heading_finds_the_text_beneath_it(api):
         ("毎朝Slackでガイドを読む。", "Slack", "ｶﾞｲﾄﾞ"),
         ("毎朝Slackでガイドを読む。", "ガイド", "slack"),
         ("猫がいる。", "猫", "猫"),
+        ("Skiff™ sells tickets.", "Skiff", "skiff"),
     ],
 )
 async def test_search_finds_words_that_no_space_sets_apart(api, text, name, query):
@@ -101,3 +102,9 @@ async def test_search_finds_words_that_no_space_sets_apart(api, text, name, quer
     assert await titles(api, query) == ["X", name]
     assert (await api("find_release", query=query))["title"] == text
     assert await titles(api, "東京") == []
+
+
+async def test_front_matter_is_no_heading(api):
+    text = "---\nowner: hr\n---\nSabbaticals last a year."
+    await api.load(sources=[{"id": "handbook.x", "title": "X", "text": text}])
+    assert await titles(api, "sabbaticals") == ["X"]

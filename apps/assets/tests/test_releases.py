@@ -78,9 +78,9 @@ async def test_an_unchanged_pack_is_pinned_again_after_a_withdrawal(api, withdra
 
 
 async def test_braces_that_are_escaped_or_hold_no_name_are_text(api):
-    await api.release(*await api.load(assets=[prompt(r'{{ word }} $\{{ env.A }} {{"a": 1}}')]))
+    await api.release(*await api.load(assets=[prompt(r'C:\\{{ word }} $\{{ env.A }} {{"a": 1}}')]))
     result = await api("render_prompt", assetId="engineering.echo", variables={"word": "hi"})
-    assert result["text"] == 'hi ${{ env.A }} {{"a": 1}}'
+    assert result["text"] == r'C:\hi ${{ env.A }} {{"a": 1}}'
 
 
 async def test_a_denied_part_looks_like_a_withdrawn_one(api):

@@ -287,7 +287,7 @@ def test_a_store_of_another_format_or_none_is_refused(corpus):
 
 
 def test_words_are_found_in_their_own_script(corpus):
-    texts = {"heart": "मेरा दिल", "lentils": "गरम दाल", "thai": "การประชุมเมื่อวาน", "sign": "⚠️mind"}
+    texts = {"heart": "मेरा दिल", "lentils": "गरम दाल", "thai": "การประชุมเมื่อวาน", "sign": "⚠️mind™"}
     corpus.follow(corpus.write({f"{name}.txt": text for name, text in texts.items()}))
 
     for query, name in {"दिल": "heart", "ประชุม": "thai", "mind": "sign"}.items():

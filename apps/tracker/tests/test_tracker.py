@@ -74,7 +74,9 @@ async def test_listing_filters_and_pages(tracker):
     assert await ids(tracker, state="closed", search="door") == []
 
 
-@pytest.mark.parametrize("title", ["Résumé naïve", "Tiếng Việt", "ガイド", "한국어", "किताब"])
+@pytest.mark.parametrize(
+    "title", ["Résumé naïve", "Tiếng Việt", "ガイド", "한국어", "किताब", "⚠️ Login"]
+)
 async def test_a_title_is_found_with_its_accents_joined_or_apart(tracker, title):
     spellings = [normalize(form, title) for form in ("NFC", "NFD")]
     for spelling in spellings:

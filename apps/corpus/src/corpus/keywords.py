@@ -82,7 +82,8 @@ def _phrases(query: str) -> list[str]:
 
 
 def _normal(text: str) -> str:
-    return _VARIANTS.sub("", unicodedata.normalize("NFKC", text))
+    """NFKC would spell a trade mark's sign as letters of its word."""
+    return _VARIANTS.sub("", unicodedata.normalize("NFKC", re.sub("[™℠]", " ", text)))
 
 
 def _letter_or_space(character: str) -> str:

@@ -125,6 +125,7 @@ def _connect(path: Path) -> sqlite3.Connection:
 def _words(search: str) -> str:
     """A query for titles with all these words, in which FTS5 takes nothing for an operator."""
     # An accent may be a character of its own, in the search or in the title.
-    words = "".join(own if category(own)[0] in "LMN" else " " for own in search).split()
+    runs = "".join(own if category(own)[0] in "LMN" else " " for own in search).split()
+    words = [run for run in runs if any(map(str.isalnum, run))]  # An emoji may leave a lone mark.
     either = (f'("{normalize("NFC", word)}"* OR "{normalize("NFD", word)}"*)' for word in words)
     return " AND ".join(either) or '""'

@@ -9,6 +9,8 @@ from markdown_it import MarkdownIt
 
 _LONGEST = 1000
 _LONGEST_HEADING = 200
+# Made a paragraph, since its closing line would underline it as a heading.
+_FRONT_MATTER = re.compile(r"\A---\n([\w-]+:.*?\n)---$", re.DOTALL | re.MULTILINE)
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")
 
 
@@ -39,7 +41,8 @@ def split(title: str, text: str) -> Iterator[Passage]:
 
 def _blocks(text: str) -> list[_Block]:
     """Headings and paragraphs. A list, a quote or code stays with the paragraph before it."""
-    lines = re.split(r"\r\n?|\n", text)
+    text = _FRONT_MATTER.sub(r"\1\n", re.sub(r"\r\n?", "\n", text))
+    lines = text.split("\n")
     tokens = MarkdownIt("commonmark", {"inline_definitions": True}).parse(text)
 
     blocks: list[_Block] = []

@@ -34,12 +34,16 @@ def rank(viewer: Viewer, query: str, matching: str) -> list[int]:
 
 def spaced(text: str) -> str:
     """A text as it is indexed."""
-    text = unicodedata.normalize("NFKC", text)
-    return " ".join(_UNSPACED.sub(lambda run: f" {' '.join(run[0])} ", text).split())
+    return " ".join(_UNSPACED.sub(lambda run: f" {' '.join(run[0])} ", _normal(text)).split())
+
+
+def _normal(text: str) -> str:
+    """NFKC would spell a trade mark's sign as letters of its word."""
+    return unicodedata.normalize("NFKC", re.sub("[™℠]", " ", text))
 
 
 def _words(query: str) -> Iterator[str]:
-    letters = "".join(map(_letter_or_space, unicodedata.normalize("NFKC", query).lower()))
+    letters = "".join(map(_letter_or_space, _normal(query).lower()))
     for piece in _UNSPACED.split(letters):
         if len(piece) > 1 and _UNSPACED.fullmatch(piece):
             yield from map(" ".join, pairwise(piece))

@@ -7,7 +7,7 @@ from typing import Any
 from assets_api.errors import WrongVariables
 
 # Wider than a variable's name, so that `{{first-name}}` is refused at loading, not given out as is.
-_SLOT = re.compile(r"\\\{\{|\{\{([\w\s.-]+)\}\}")
+_SLOT = re.compile(r"\\\\(?=\{\{)|\\\{\{|\{\{([\w\s.-]+)\}\}")
 _LONGEST = 200_000
 
 
@@ -26,6 +26,6 @@ def render(prompt: Mapping[str, Any], values: Mapping[str, str]) -> str:
         raise WrongVariables(f"The values would fill more than {_LONGEST} characters.")
 
     def fill(slot: re.Match[str]) -> str:
-        return values.get(slot[1].strip(), "") if slot[1] else "{{"
+        return values.get(slot[1].strip(), "") if slot[1] else slot[0][1:]
 
     return _SLOT.sub(fill, prompt["template"])
